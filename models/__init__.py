@@ -1,0 +1,1 @@
+"""What Guildmate knows and decides. No I/O, threads or clock."""

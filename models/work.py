@@ -1,0 +1,70 @@
+"""What is asked of the language model, and what it answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from models.persona import Persona
+
+
+@dataclass(frozen=True, slots=True)
+class CustomEmoji:
+    code: str  # "name:id", as Discord's reaction route takes it
+    label: str  # an admin's description, or else the emoji's name
+
+
+@dataclass(frozen=True, slots=True)
+class PickRequest:
+    text: str
+    banned: frozenset[str] = frozenset()
+    custom: tuple[CustomEmoji, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    emoji: str
+    score: float  # 0 to 1
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    candidates: tuple[Candidate, ...]  # best first; empty if the model's answer was invalid
+    sure: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One message as the model reads it. `speaker` and `text` are untrusted."""
+
+    message_id: int
+    speaker: str
+    text: str
+    own: bool = False
+
+
+class Task(StrEnum):
+    ANSWER = "answer"  # the last line of the history
+    OPEN_TOPIC = "open_topic"  # the subject is a topic, such as "favourite snacks"
+    GREET = "greet"  # the subject is what happened, such as "Ana started playing Celeste"
+    SHARE = "share"  # the subject is a post's title
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyRequest:
+    conversation: str  # names the cache, which no other conversation may read
+    persona: Persona
+    mood_line: str  # such as "You feel sleepy and keep it very brief."
+    history: tuple[Line, ...]  # oldest first
+    task: Task = Task.ANSWER
+    subject: str = ""  # untrusted
+    quoted: Line | None = None  # what the last line is a Reply to
+    seed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    text: str  # as the model wrote it
+    cut_off: bool = False  # stopped by the token limit
+
+
+Request = PickRequest | ReplyRequest
+Result = Ranking | Completion
