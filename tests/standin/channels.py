@@ -1,0 +1,134 @@
+"""Text channels, forums and threads."""
+
+from tests.standin.members import Member
+from tests.standin.messages import Message
+from tests.standin.permissions import VIEW, bits, permissions_of
+from tests.standin.world import created_at, iso, locked
+
+TEXT, THREAD, FORUM = 0, 11, 15
+
+
+class Channel:
+    def __init__(self, guild, name, type, parent=None):
+        self.world, self.guild = guild.world, guild
+        self.id = self.world.snowflake()
+        self.name, self.type, self.parent = name, type, parent
+        self.mention = f"<#{self.id}>"
+        self.archived = self.locked = False
+        self.overwrites = {}  # role or member -> (allowed, denied)
+        self.messages = {}
+        guild.channels[self.id] = self.world.channels[self.id] = self
+        self._announce("CREATE", newly_created=True)
+
+    @property
+    def visible(self):
+        return bool(permissions_of(self.guild.me, self) & VIEW)
+
+    @locked
+    def post(self, author, text="", *, reply_to=None, ping=True, age=0, sticker=False, type=None):
+        message = Message(
+            self,
+            self.world.snowflake(age),
+            author,
+            text,
+            reply_to=reply_to,
+            ping=ping,
+            sticker=sticker,
+            type=type,
+        )
+        if age:
+            self.messages[message.id] = message
+        else:
+            self.deliver(message)
+        return message
+
+    def deliver(self, message):
+        if self.archived:
+            self.set_state(archived=False, locked=self.locked)
+        self.messages[message.id] = message
+        message.announce("MESSAGE_CREATE")
+
+    @locked
+    def bulk_delete(self, messages):
+        for message in messages:
+            del self.messages[message.id]
+        self.publish("MESSAGE_DELETE_BULK", {"ids": [str(message.id) for message in messages]})
+
+    @locked
+    def add_thread(self, name, *, archived=False, locked=False):
+        thread = Channel(self.guild, name, THREAD, parent=self)
+        if archived or locked:
+            thread.set_state(archived=archived, locked=locked)
+        return thread
+
+    @locked
+    def set_state(self, *, archived=False, locked=False):
+        self.archived, self.locked = archived, locked
+        self._announce("UPDATE")
+
+    def allow(self, *permissions, target=None):
+        self._overwrite(target or self.guild.me, bits(*permissions), 0)
+
+    def deny(self, *permissions, target=None):
+        self._overwrite(target or self.guild.me, 0, bits(*permissions))
+
+    @locked
+    def clear_overwrites(self):
+        self.overwrites.clear()
+        self._announce("UPDATE")
+
+    @locked
+    def delete(self):
+        self._announce("DELETE")
+        for channel in list(self.guild.channels.values()):
+            if self in (channel, channel.parent):
+                del self.guild.channels[channel.id], self.world.channels[channel.id]
+
+    @locked
+    def _overwrite(self, target, allow, deny):
+        assert not self.parent, "A thread takes its permissions from its parent."
+        allowed, denied = self.overwrites.get(target, (0, 0))
+        self.overwrites[target] = (allowed & ~deny | allow, denied & ~allow | deny)
+        self._announce("UPDATE")
+
+    def _announce(self, change, **extra):
+        if not self.parent:
+            self.guild.publish(f"CHANNEL_{change}", self.payload())
+        elif self.visible:
+            self.guild.publish(f"THREAD_{change}", self.payload() | extra)
+
+    def publish(self, event, data, intent="guild_messages"):
+        if self.visible:
+            self.guild.publish(event, {"channel_id": str(self.id), **data}, intent)
+
+    def payload(self):
+        common = {
+            "id": str(self.id),
+            "guild_id": str(self.guild.id),
+            "type": self.type,
+            "name": self.name,
+            "last_message_id": str(max(self.messages)) if self.messages else None,
+        }
+        if self.parent:
+            return common | {
+                "parent_id": str(self.parent.id),
+                "owner_id": str(self.guild.owner.id),
+                "message_count": len(self.messages),
+                "member_count": 1,
+                "thread_metadata": {
+                    "archived": self.archived,
+                    "locked": self.locked,
+                    "auto_archive_duration": 1440,
+                    "archive_timestamp": iso(created_at(self.id)),
+                },
+            }
+        overwrites = [
+            {
+                "id": str(target.id),
+                "type": int(isinstance(target, Member)),
+                "allow": str(allowed),
+                "deny": str(denied),
+            }
+            for target, (allowed, denied) in self.overwrites.items()
+        ]
+        return common | {"position": 0, "permission_overwrites": overwrites}
