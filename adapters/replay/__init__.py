@@ -1,0 +1,1 @@
+"""Runs an exported chat through the real actors on a virtual clock."""

@@ -1,0 +1,164 @@
+"""The two formats of chat log, each read as a stream of messages in the file's order."""
+
+import codecs
+import hashlib
+import io
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import ijson
+import orjson
+
+from adapters.replay.times import TimeReader
+
+MAX_MESSAGE_BYTES = 1024 * 1024
+# ijson's memory grows with the square of the nesting. A message's text can hold 4,000 brackets.
+MAX_BRACKETS_IN_MESSAGE = 4500
+
+_EXPORT = re.compile(rb'"messages"\s*:\s*\[')
+_ARRAY = re.compile(rb"\s*\[\s*\{")  # the objects of JSON Lines, saved as one list
+_CHAT_TYPES = ("Default", "Reply")
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedMessage:
+    id: int  # Discord's; for JSON Lines, the message's number in the file
+    time: float  # seconds since the epoch
+    author_id: int
+    author: str
+    text: str
+    is_bot: bool
+    mentions: tuple[tuple[int, str], ...]  # id and name
+    reply_to: int | None
+
+
+class LogError(Exception):
+    """Says where in the file, what is wrong and what to do."""
+
+
+def read_messages(file: io.BufferedReader) -> Iterator[tuple[str, int, LoggedMessage]]:
+    """Yields each message after its place, such as "line", 12."""
+    if file.peek().startswith(codecs.BOM_UTF8):
+        file.read(len(codecs.BOM_UTF8))
+    head = file.peek()
+    if _EXPORT.search(head):
+        unit, entries, convert = "message", _array_entries(file, "messages.item"), _from_export
+    elif _ARRAY.match(head):
+        unit, entries, convert = "message", _array_entries(file, "item"), _from_plain
+    else:
+        unit, entries, convert = "line", _line_entries(file), _from_plain
+    times = TimeReader()
+    for ordinal, (number, entry) in enumerate(entries, 1):
+        try:
+            if not isinstance(entry, dict):
+                raise ValueError("this is not a JSON object. Give each message as one")
+            message = convert(entry, ordinal, times)
+        except KeyError as error:
+            raise LogError(f'{unit} {number}: "{error.args[0]}" is missing. Add it') from None
+        except ValueError as error:
+            raise LogError(f"{unit} {number}: {error}") from None
+        if message:
+            yield unit, number, message
+
+
+def _line_entries(file: io.BufferedReader) -> Iterator[tuple[int, object]]:
+    # Escaped bytes get as far as the JSON parser, which refuses them on the right line.
+    with io.TextIOWrapper(file, "utf-8", "surrogateescape") as text:
+        for number, line in enumerate(iter(partial(text.readline, MAX_MESSAGE_BYTES), ""), 1):
+            if len(line) == MAX_MESSAGE_BYTES:
+                raise LogError(f"line {number}: longer than 1 MB. Give one message a line")
+            if line.isspace():
+                continue
+            try:
+                yield number, orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                raise LogError(
+                    f"line {number}, column {error.colno}: {error.msg}. Give JSON Lines with "
+                    '"time", "author" and "text", or DiscordChatExporter\'s JSON, in UTF-8'
+                ) from None
+
+
+class _Metered:
+    """Stops the parser before it has taken in more than one message can hold."""
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        self._file = file
+        self.size = self.brackets = 0
+
+    def read(self, size: int) -> bytes:
+        chunk = self._file.read(size)
+        self.size += len(chunk)
+        self.brackets += chunk.count(b"[") + chunk.count(b"{")
+        if self.size > MAX_MESSAGE_BYTES or self.brackets > MAX_BRACKETS_IN_MESSAGE:
+            raise ValueError("larger than 1 MB or nested too deeply")
+        return chunk
+
+
+def _array_entries(file: io.BufferedReader, path: str) -> Iterator[tuple[int, object]]:
+    source, numbers = _Metered(file), itertools.count(1)
+    try:
+        for entry in ijson.items(source, path, buf_size=4096):
+            source.size = source.brackets = 0
+            yield next(numbers), entry
+    except (ijson.JSONError, ValueError) as error:
+        cause = error.args[0]
+        text = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
+        raise LogError(
+            f"message {next(numbers)}: {text.splitlines()[0].rstrip('.')}. "
+            "Export the chat again, as JSON in UTF-8"
+        ) from None
+
+
+def _from_plain(entry: dict[str, Any], ordinal: int, times: TimeReader) -> LoggedMessage | None:
+    if not ("time" in entry and "author" in entry and "text" in entry):
+        entry = {key.strip().lower(): value for key, value in entry.items()}
+    time = times.seconds(entry["time"])
+    author = unicodedata.normalize("NFC", _text(entry, "author").strip())
+    if not author:
+        raise ValueError('"author" is empty. Name who wrote it')
+    text = _text(entry, "text")
+    return LoggedMessage(ordinal, time, _id_of_name(author), author, text, False, (), None)
+
+
+def _from_export(entry: dict[str, Any], ordinal: int, times: TimeReader) -> LoggedMessage | None:
+    if entry["type"] not in _CHAT_TYPES:
+        return None
+    time, text = times.seconds(entry["timestamp"]), _text(entry, "content")
+    try:
+        author = entry["author"]
+        reply_to = (entry.get("reference") or {}).get("messageId")
+        return LoggedMessage(
+            int(entry["id"]),
+            time,
+            *_person(author),
+            text,
+            author.get("isBot") is True,
+            tuple(map(_person, entry.get("mentions") or ())),
+            int(reply_to) if reply_to and entry["type"] == "Reply" else None,
+        )
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError(
+            "its id, author, mentions or reference is not as DiscordChatExporter writes it. "
+            "Export the chat again"
+        ) from None
+
+
+def _person(person: dict[str, Any]) -> tuple[int, str]:
+    return int(person["id"]), str(person.get("nickname") or person["name"])
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    value = entry[key]
+    if isinstance(value, dict | list):
+        raise ValueError(f'"{key}" is not text. Give it as a string')
+    return "" if value is None else str(value)
+
+
+@lru_cache(maxsize=4096)
+def _id_of_name(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())
