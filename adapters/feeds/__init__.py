@@ -1,0 +1,1 @@
+"""Fetches RSS and Atom feeds and turns them into posts."""
