@@ -15,6 +15,7 @@ from models.persona import Persona
 
 MAX_CARD_BYTES = 20 * 1024 * 1024
 MAX_PNG_CHUNKS = 20_000
+MAX_JSON_BRACKETS = 200_000  # a large lorebook has some tens of thousands
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CHARACTER = re.compile(r"\{\{\s*char\s*\}\}|<bot>|<char>", re.IGNORECASE)
@@ -69,6 +70,11 @@ def _png_texts(data: bytes) -> dict[str, str]:
 
 
 def _parse(data: bytes) -> dict[str, Any]:
+    if data.count(b"{") + data.count(b"[") > MAX_JSON_BRACKETS:
+        raise InputError(
+            f"The card's JSON has more than {MAX_JSON_BRACKETS:,} brackets. "
+            "Export it without its lorebook."
+        )
     try:
         card = json.loads(data, strict=False, object_pairs_hook=_with_lower_case_keys)
     except json.JSONDecodeError as error:

@@ -17,6 +17,7 @@ from models.errors import InputError
 from models.posts import Post
 
 MAX_FEED_BYTES = 5 * 1024 * 1024
+MAX_ENTRIES = 10_000
 MAX_POSTS = 100
 MAX_TITLE_CHARACTERS = 280
 MAX_LINK_CHARACTERS = 1000
@@ -52,6 +53,8 @@ def _entries(data: bytes, address: str) -> list[Any]:
 
     if len(data) > MAX_FEED_BYTES:
         raise refusal(f"is larger than {MAX_FEED_BYTES >> 20} MB", "Use one with fewer entries")
+    if data.count(b"<item") + data.count(b"<entry") > MAX_ENTRIES:
+        raise refusal(f"has more than {MAX_ENTRIES:,} entries", "Use a shorter one")
     first_element = next(_FIRST_ELEMENT.finditer(data)).start()
     if b"<!ENTITY" in data[:first_element]:
         raise refusal("declares XML entities, which can grow without bound", "Use another feed")
@@ -68,10 +71,17 @@ def _entries(data: bytes, address: str) -> list[Any]:
         raise refusal("is a web page" if b"<html" in data[:2000].lower() else "is not RSS or Atom")
     if isinstance(error := feed.get("bozo_exception"), SAXParseException):
         raise refusal(
-            f"is broken XML at line {error.getLineNumber()}: {error.getMessage()}",
+            f"is broken XML at line {_line_in(data, error)}: {error.getMessage()}",
             "Tell its publisher, or use another feed",
         )
     return list(feed.entries)
+
+
+def _line_in(data: bytes, error: SAXParseException) -> int:
+    """The parser saw no leading blank lines, and a declaration added if there was none."""
+    body = data.lstrip()
+    blank_lines = data.count(b"\n", 0, len(data) - len(body))
+    return (error.getLineNumber() or 1) + blank_lines - (b"<?xml" not in body[:10])
 
 
 def _age(entry: Any) -> float:
@@ -82,7 +92,8 @@ def _age(entry: Any) -> float:
 def _published(entry: Any) -> float | None:
     # Through dict, because feedparser's own look-up of "updated" warns when it is missing.
     moment = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
-    return float(calendar.timegm(moment)) if moment else None
+    # Some publishers write a missing date as zeros.
+    return float(calendar.timegm(moment)) if moment and moment.tm_year > 1 else None
 
 
 def _to_post(entry: Any) -> Post | None:

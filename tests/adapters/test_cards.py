@@ -83,6 +83,7 @@ def test_other_templates_stay_text_and_a_nickname_fills_the_placeholder():
         (b"\xff\xd8\xff\xe0 a JPEG", "neither a PNG nor JSON"),
         (b"[]", "not one object"),
         (b"[" * 100_000, "nested too deeply"),
+        (b"[" + b"{}," * 200_000, "200,000 brackets"),
         (b" " * (MAX_CARD_BYTES + 1), "larger than 20 MB"),
         (as_json({"description": "x"}), 'no "name"'),
         (as_json({"name": "B", "description": " "}), 'no "description"'),

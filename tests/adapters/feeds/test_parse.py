@@ -41,6 +41,11 @@ def test_the_newest_hundred_come_first_and_undated_ones_last():
     assert parse_feed(rss(item("x"), dated[0]), URL)[1].published is None
 
 
+def test_a_date_of_zeros_is_no_date():
+    (post,) = parse_feed(rss(item(1, "<pubDate>0000-00-00T00:00:00Z</pubDate>")), URL)
+    assert post.published is None
+
+
 def test_a_key_follows_the_id_through_edits_and_repeats_are_dropped():
     guid = '<guid isPermaLink="false">a</guid>'
     first, second = parse_feed(rss(item(1, guid), item(1, guid), item(2)), URL)
@@ -79,6 +84,8 @@ def test_bytes_that_name_a_file_are_not_opened(tmp_path):
         (b"<!DOCTYPE html><html><body>Sign in</body></html>", "is a web page"),
         (b"", "not RSS or Atom"),
         (ATOM[:-10], "broken XML at line 4"),
+        (b"\n\n" + rss("<title>"), "broken XML at line 3"),
+        (rss(*[""] * 10_001), "more than 10,000 entries"),
         (b'<!DOCTYPE rss [<!ENTITY a "aaaa">]>' + rss(), "declares XML entities"),
         (rss() + b" " * MAX_FEED_BYTES, "larger than 5 MB"),
     ],
