@@ -1,0 +1,74 @@
+"""Fits a calibration to the model at hand a few examples at a time, and keeps it on disk."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from adapters.llm.cache_folder import writing
+from models import pick_prompt
+from models.calibration import WORD_COUNT, Calibration, fit
+from models.palette import FEELINGS, examples
+from models.pick_prompt import Scores
+
+# What this module computes for the converted presets, so that they start fully calibrated.
+READY_MADE = Path(__file__).with_name("calibrations")
+
+_EXAMPLES_PER_FIT = 32
+
+
+class Calibrator:
+    def __init__(self, model_id: str, cache_folder: Path, ready_made: Path = READY_MADE) -> None:
+        self._feelings, self._texts = zip(*examples(), strict=True)
+        words = [feeling.words for feeling in FEELINGS]
+        recipe = (model_id, pick_prompt.PREFIX, words, self._feelings, self._texts)
+        name = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+        self.path = cache_folder / "calibrations" / f"{name}.tsv"
+        self._progress_path = self.path.with_suffix(".progress")
+        self._scores = _load(self._progress_path, WORD_COUNT)
+        tables = (
+            _load(path, len(FEELINGS) + 1) for path in (self.path, ready_made / self.path.name)
+        )
+        table = next((table for table in tables if len(table) == WORD_COUNT + 1), None)
+        self.finished = table is not None
+        self.calibration = self._fit() if table is None else Calibration(table)
+
+    @property
+    def examples_read(self) -> int:
+        return len(self._texts) if self.finished else len(self._scores)
+
+    def advance(self, read: Callable[[Sequence[str]], Scores], count: int) -> None:
+        before = len(self._scores)
+        if texts := self._texts[before : before + count]:
+            self._scores = np.vstack([self._scores, np.nan_to_num(read(texts))])
+        after = len(self._scores)
+        self.finished = after >= len(self._texts)
+        checkpoint = before // _EXAMPLES_PER_FIT != after // _EXAMPLES_PER_FIT
+        if self.finished or checkpoint or after < _EXAMPLES_PER_FIT:
+            self.calibration = self._fit()
+        # Without a writable cache it only has to be done again at the next start.
+        with contextlib.suppress(OSError):
+            if self.finished:
+                _save(self.path, self.calibration.table)
+                self._progress_path.unlink(missing_ok=True)
+            elif checkpoint:
+                _save(self._progress_path, self._scores)
+
+    def _fit(self) -> Calibration:
+        return fit(self._scores[: len(self._texts)], self._feelings[: len(self._scores)])
+
+
+def _load(path: Path, columns: int) -> Scores:
+    """A missing or damaged file gives no rows."""
+    with contextlib.suppress(OSError, ValueError):
+        table = np.loadtxt(path, ndmin=2)
+        if table.shape[1] == columns and np.isfinite(table).all():
+            return table
+    return np.empty((0, columns))
+
+
+def _save(path: Path, table: Scores) -> None:
+    with writing(path) as partial:
+        np.savetxt(partial, table, fmt="%.4f", delimiter="\t")

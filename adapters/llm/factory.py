@@ -1,0 +1,25 @@
+"""Chooses where the model runs."""
+
+from actors.model_port import Model
+from adapters.llm.cache_folder import cache_folder
+from adapters.llm.child import ChildModel
+from adapters.llm.commands import Load
+from adapters.llm.fetch import fetch_model
+from adapters.llm.options import ModelOptions
+
+
+def open_model(options: ModelOptions, default_preset: str) -> Model:
+    """Downloads the model if need be, but does not start it."""
+    return ChildModel(local_load(options, default_preset))
+
+
+def local_load(options: ModelOptions, default_preset: str) -> Load:
+    return Load(
+        path=fetch_model(options.model or default_preset),
+        cache_folder=cache_folder(),
+        threads=options.threads,
+        context_tokens=options.context_tokens,
+        cache_mb=options.cache_mb,
+        gpu_layers=options.gpu_layers,
+        calibrate=options.calibrate,
+    )

@@ -1,0 +1,155 @@
+"""What the model is shown when it writes. A conversation's prompt only ever grows at its end,
+so that the model's cache of it stays good."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from models.work import Line, ReplyRequest, Task
+
+MAX_REPLY_TOKENS = 80
+TEMPERATURE = 0.6
+MIN_P = 0.1
+
+_LINE_CHARACTERS = 1000
+_QUOTE_CHARACTERS = 200
+_NAME_CHARACTERS = 32
+_EVICTION_BLOCK = 4
+_SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?]+[\"”)]?\s|[。！？]")
+
+
+class Turn(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+_INSTRUCTIONS = {
+    Task.OPEN_TOPIC: "Ask the group one short question about {}.",
+    Task.GREET: "{}. Say one short, friendly line to them about it.",
+    Task.SHARE: 'You found a post titled "{}". Tell the group about it in one short line.',
+}
+
+# Small models copy the length and manner of these. They are plain, to suit any persona.
+_EXAMPLES = {
+    Task.ANSWER: (
+        ("Sam: I burnt my toast again", "Oh no, not again! Was any of it still edible?"),
+        ("Jo: tea or coffee?", "Tea, for me. It keeps me going without the jitters."),
+    ),
+    Task.OPEN_TOPIC: (
+        ("board games", "Which board game could you play all night?"),
+        ("rainy days", "I'm curious, how do you all spend a rainy day?"),
+    ),
+    Task.GREET: (
+        ("Sam started playing Tetris", "Tetris time, Sam? Good luck with the high score!"),
+        ("Jo came online", "Hey Jo, good to see you! How's your day going?"),
+    ),
+    Task.SHARE: (
+        ("Why owls fly silently", "Ever wondered why owls fly so silently? Have a look."),
+        ("Version 2 is out", "Version 2 is out, in case you missed it!"),
+    ),
+}
+
+
+def reply_turns(request: ReplyRequest) -> list[Turn]:
+    persona = request.persona
+    system = (
+        f"You are {persona.name}, chatting with friends on Discord. {persona.description}\n"
+        f"Reply to the last message in one or two short sentences. {request.mood_line}"
+    )
+    turns = [Turn("system", system.strip())]
+    instruction = _INSTRUCTIONS.get(request.task, "{}")
+    for subject, answer in _EXAMPLES[request.task]:
+        turns += [Turn("user", instruction.format(subject)), Turn("assistant", answer)]
+    if request.task is Task.ANSWER:
+        return turns + _chat_turns(request.history, request.quoted)
+    subject = _one_line(request.subject, _QUOTE_CHARACTERS)
+    return [*turns, Turn("user", instruction.format(subject))]
+
+
+def fit_request(
+    request: ReplyRequest, size: Callable[[ReplyRequest], int], room: int
+) -> ReplyRequest:
+    """Shortens a request until its prompt's `size` leaves space for a reply in `room` tokens.
+
+    Old lines go first, in blocks so that the cut seldom moves. Reading is what takes the time,
+    so they get a quarter of the room at most. The last line and the persona are clipped last.
+    """
+    shortest = replace(request, history=request.history[-1:])
+    limit = room - MAX_REPLY_TOKENS
+    needed = size(shortest)
+    if needed > limit:
+        return _clip(shortest, size, limit)
+    limit = min(limit, needed + room // 4)
+    for start in range(0, len(request.history) - 1, _EVICTION_BLOCK):
+        shorter = replace(request, history=request.history[start:])
+        if size(shorter) <= limit:
+            return shorter
+    return shortest
+
+
+def _clip(request: ReplyRequest, size: Callable[[ReplyRequest], int], limit: int) -> ReplyRequest:
+    request = replace(request, quoted=None)
+    while size(request) > limit:
+        description = request.persona.description
+        text = request.history[0].text if request.history else ""
+        if len(text) > max(len(description), 1):
+            line = replace(request.history[0], text=text[: len(text) * 3 // 4])
+            request = replace(request, history=(line,))
+        elif description:
+            clipped = {"description": description[: len(description) * 3 // 4]}
+            request = replace(request, persona=request.persona.model_copy(update=clipped))
+        else:
+            raise ValueError("The model's context is too small for a reply. Use another model.")
+    return request
+
+
+def alternate(turns: Sequence[Turn]) -> list[Turn]:
+    """Joins neighbouring turns of one role, which some chat templates refuse."""
+    return [
+        Turn(role, "\n".join(turn.content for turn in group))
+        for role, group in groupby(turns, key=lambda turn: turn.role)
+    ]
+
+
+def has_said_enough(text: str) -> bool:
+    """True once a reply has finished a line, or two sentences of some substance."""
+    text = text.lstrip()
+    ends = [match.end() for match in _SENTENCE_END.finditer(text + " ")]
+    return "\n" in text.replace(":\n", "") or (len(ends) >= 2 and ends[-1] >= 40)
+
+
+def _chat_turns(history: Sequence[Line], quoted: Line | None) -> list[Turn]:
+    """Overheard lines share a turn, which saves tokens. A line that is answered has its own."""
+    turns: list[Turn] = []
+    for own, group in groupby(history, key=lambda line: line.own):
+        if own:
+            turns += [Turn("assistant", _one_line(line.text, _LINE_CHARACTERS)) for line in group]
+            continue
+        *overheard, answered = group
+        if overheard:
+            turns.append(Turn("user", "\n".join(map(_spoken, overheard))))
+        if quoted and answered is history[-1] and not _is_just_before(quoted, history):
+            quote = _one_line(quoted.text, _QUOTE_CHARACTERS)
+            turns.append(Turn("user", f'(Earlier, {_name(quoted)} said: "{quote}")'))
+        turns.append(Turn("user", _spoken(answered)))
+    return turns
+
+
+def _is_just_before(quoted: Line, history: Sequence[Line]) -> bool:
+    return len(history) > 1 and history[-2].message_id == quoted.message_id
+
+
+def _spoken(line: Line) -> str:
+    return f"{_name(line)}: {_one_line(line.text, _LINE_CHARACTERS)}"
+
+
+def _name(line: Line) -> str:
+    return "you" if line.own else _one_line(line.speaker, _NAME_CHARACTERS)
+
+
+def _one_line(text: str, limit: int) -> str:
+    """Without line breaks nobody can fake another's line. A long text keeps its two ends."""
+    text = " ".join(text.split())
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
