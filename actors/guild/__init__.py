@@ -1,0 +1,1 @@
+"""The actor that lives in one guild, and the parts that it is made of."""

@@ -1,0 +1,39 @@
+"""What the inference actor is told."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+
+from models.chat import Failure
+from models.work import Request, Result
+
+
+class Priority(IntEnum):
+    COMMAND = 0
+    DIRECT = 1
+    CHATTER = 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Job:
+    owner: int  # owners take turns
+    request: Request
+    priority: Priority
+    deadline: float
+    done: Callable[[Result | Failure], object]  # called once, unless the job is cancelled
+
+
+@dataclass(frozen=True, slots=True)
+class Cancel:
+    job: Job
+
+
+@dataclass(frozen=True, slots=True)
+class DropCache:
+    conversation: str
+
+
+InferenceOrder = Job | Cancel | DropCache
+
+MODEL_DOWN = Failure("model_down", "The model is not running. The host's log says why.", fault=True)
+TOO_LATE = Failure("too_late", "It took too long, and the moment had passed.")
