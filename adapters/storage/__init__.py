@@ -1,0 +1,1 @@
+"""Guild state in SQLite or PostgreSQL."""

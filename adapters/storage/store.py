@@ -1,0 +1,164 @@
+"""Guild state: read once at the start, and written behind the actors by one thread."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import sqlalchemy as sa
+import structlog
+from sqlalchemy.dialects import postgresql, sqlite
+
+from adapters.storage.database import cause, explained, open_database
+from adapters.storage.schema import guilds
+from adapters.storage.shard_claim import ShardClaim, Shards
+from models.chat import Failure
+from models.errors import GuildmateError
+from models.moment import DAY
+
+_RETRY_SECONDS = 1.0
+_UPKEEP_SECONDS = 30.0
+_CLOSING_SECONDS = 1.5
+
+Done = Callable[[Failure | None], object]
+
+
+class SqlStore:
+    def __init__(
+        self, engine: sa.Engine, claim: ShardClaim, shards: Shards, keep_days: float
+    ) -> None:
+        self.on_fatal: Callable[[GuildmateError], object] = lambda error: None
+        self._engine, self._claim, self._grace = engine, claim, keep_days * DAY
+        with engine.connect() as connection:
+            rows = [row for row in connection.execute(guilds.select()) if shards.hold(row.guild_id)]
+        self._states: dict[int, str] = {row.guild_id: row.state for row in rows}
+        self._removed = {row.guild_id: row.removed_at for row in rows if row.removed_at is not None}
+        self._unwritten: set[int] = set()
+        self._waiting: list[Done] = []
+        self._changed = threading.Condition()
+        self._closing = self._failing = False
+        self._thread = threading.Thread(target=self._write_until_closed, name="store", daemon=True)
+        self._thread.start()
+
+    def load(self, guild_id: int) -> str | None:
+        return self._states.get(guild_id)
+
+    def save(self, guild_id: int, state: str, done: Done | None = None) -> None:
+        with self._changed:
+            self._states[guild_id] = state
+            self._waiting += [done] if done else []
+            self._touch(guild_id)
+
+    def note_present(self, guild_id: int) -> None:
+        with self._changed:
+            if self._removed.pop(guild_id, None) is not None:
+                self._touch(guild_id)
+
+    def note_removed(self, guild_id: int) -> None:
+        """Starts the grace period, after which the guild's row is deleted."""
+        with self._changed:
+            if guild_id not in self._removed:
+                self._removed[guild_id] = time.time()
+                self._touch(guild_id)
+
+    def present(self) -> set[int]:
+        with self._changed:
+            return self._states.keys() - self._removed.keys()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify()
+        self._thread.join(_CLOSING_SECONDS)
+
+    def _touch(self, guild_id: int) -> None:
+        self._unwritten.add(guild_id)
+        self._changed.notify()
+
+    def _has_work(self) -> bool:
+        return self._closing or bool(self._waiting or (self._unwritten and not self._failing))
+
+    def _write_until_closed(self) -> None:
+        closing = False
+        while not closing:
+            with self._changed:
+                patience = _RETRY_SECONDS if self._failing else _UPKEEP_SECONDS
+                self._changed.wait_for(self._has_work, patience)
+                self._expire()
+                closing = self._closing
+                ids, self._unwritten = self._unwritten, set()
+                waiting, self._waiting = self._waiting, []
+                rows = {i: (self._states.get(i), self._removed.get(i)) for i in ids}
+            failure = self._try_writing(rows)
+            for done in waiting:
+                done(failure)
+
+    def _expire(self) -> None:
+        for guild_id in [i for i, at in self._removed.items() if time.time() - at >= self._grace]:
+            del self._removed[guild_id]
+            self._states.pop(guild_id, None)
+            self._unwritten.add(guild_id)
+            structlog.get_logger().info("guild.deleted", guild_id=str(guild_id))
+
+    def _try_writing(self, rows: dict[int, tuple[str | None, float | None]]) -> Failure | None:
+        try:
+            self._claim.renew()
+            if rows:
+                self._write(rows)
+        except (sa.exc.SQLAlchemyError, GuildmateError) as error:
+            if isinstance(error, GuildmateError):  # another process has taken these guilds over
+                self.on_fatal(error)
+            if not self._failing:
+                structlog.get_logger().error("store.failed", detail=cause(error))
+            with self._changed:
+                self._unwritten |= rows.keys()
+                self._failing = True
+            detail = (
+                "That applies now, but the host could not store it, so a restart may undo it. "
+                "It keeps trying."
+            )
+            return Failure("not_stored", detail, fault=True)
+        if self._failing:
+            self._failing = False
+            structlog.get_logger().info("store.recovered")
+        return None
+
+    def _write(self, rows: dict[int, tuple[str | None, float | None]]) -> None:
+        kept = [
+            {"guild_id": guild_id, "state": state, "removed_at": removed_at}
+            for guild_id, (state, removed_at) in rows.items()
+            if state is not None
+        ]
+        gone = [guild_id for guild_id, (state, _) in rows.items() if state is None]
+        insert = (sqlite if self._engine.dialect.name == "sqlite" else postgresql).insert(guilds)
+        update = {"state": insert.excluded.state, "removed_at": insert.excluded.removed_at}
+        with self._engine.begin() as connection:
+            if kept:
+                connection.execute(
+                    insert.on_conflict_do_update(index_elements=["guild_id"], set_=update), kept
+                )
+            if gone:
+                connection.execute(guilds.delete().where(guilds.c.guild_id.in_(gone)))
+
+
+@contextmanager
+def claimed(url: sa.URL, shards: Shards) -> Iterator[tuple[sa.Engine, ShardClaim]]:
+    with ExitStack() as stack:
+        engine = open_database(url)
+        stack.callback(engine.dispose)
+        claim = ShardClaim(engine, shards)
+        with explained(url):
+            claim.renew()
+        stack.callback(claim.release)
+        yield engine, claim
+
+
+@contextmanager
+def open_store(url: sa.URL, shards: Shards, keep_days: float) -> Iterator[SqlStore]:
+    with claimed(url, shards) as (engine, claim):
+        with explained(url):
+            store = SqlStore(engine, claim, shards, keep_days)
+        try:
+            yield store
+        finally:
+            store.close()
