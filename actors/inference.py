@@ -87,6 +87,9 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
         self._dispatch()
         self.wake_at(self._next_alarm())
 
+    def awaits_model(self) -> bool:
+        return self._state is None or bool(self._running)
+
     def release(self) -> None:
         self._model.stop()
         self._fail_all()

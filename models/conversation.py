@@ -12,6 +12,7 @@ from models.work import Line
 MAX_LINES = 48
 # Lines leave in blocks, as a window that slides by one would void the model's cache each time.
 EVICTED_LINES = 16
+RECENT_EMOJI = 8
 
 PACE_WINDOW = 5 * MINUTE
 # Keeps two or three stray messages in a dead channel from counting as a lively talk.
@@ -44,7 +45,7 @@ class Conversation:
     answered: ChatMessage | None = None
     refilled: bool = False
     messages: list[ChatMessage] = field(default_factory=list)
-    recent_emoji: deque[str] = field(default_factory=lambda: deque(maxlen=8))
+    recent_emoji: deque[str] = field(default_factory=lambda: deque(maxlen=RECENT_EMOJI))
 
     def hear(self, message: ChatMessage, now: float) -> None:
         self.pace = self.pace_at(now) + 1

@@ -1,10 +1,17 @@
 """The time, as it is handed to the pure code."""
 
+import re
 from typing import NamedTuple
+
+from models.errors import InputError
 
 MINUTE = 60.0
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+
+_UNITS = {"minutes": MINUTE, "mins": MINUTE, "seconds": 1, "secs": 1, "hours": HOUR, "hrs": HOUR}
+_UNITS |= {"days": DAY, "weeks": 7 * DAY}
+_AMOUNT = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]*)\s*")
 
 
 class Moment(NamedTuple):
@@ -20,3 +27,18 @@ def duration(seconds: float) -> str:
     if seconds < 90 * MINUTE:
         return f"{seconds / MINUTE:.0f} min"
     return f"{seconds / HOUR:.1f} h"
+
+
+def parse_duration(text: str) -> float:
+    """Seconds from "90", "1h30m" or "2 days". A bare number is minutes."""
+    typed = text.strip().lower()
+    amounts = [
+        (
+            float(amount.replace(",", ".")),
+            [s for name, s in _UNITS.items() if name.startswith(unit)],
+        )
+        for amount, unit in _AMOUNT.findall(typed)
+    ]
+    if not amounts or _AMOUNT.sub("", typed) or not all(units for _, units in amounts):
+        raise InputError("That is not a duration. Write it like 30m, 2h or 1 day.")
+    return sum(amount * units[0] for amount, units in amounts)

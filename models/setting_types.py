@@ -12,6 +12,10 @@ _NOTHING = {"", "none", "off", "no"}
 _CUSTOM_EMOJI = re.compile(r"(?:<a?)?:?(\w{2,32}):?(?:\d+>)?", re.ASCII)
 
 
+def setting_key(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_").replace(" ", "_")
+
+
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("a number is needed")
@@ -95,7 +99,7 @@ Id = Annotated[
 Ids = Annotated[
     tuple[Id, ...], Field(max_length=500), BeforeValidator(split_items), AfterValidator(_unique)
 ]
-Name = Annotated[str, Field(pattern=r"^[\w-]{1,64}$"), AfterValidator(str.lower)]
+Name = Annotated[str, Field(pattern=r"^[\w-]{1,64}$"), AfterValidator(setting_key)]
 Names = Annotated[
     tuple[Name, ...], Field(max_length=50), BeforeValidator(split_items), AfterValidator(_unique)
 ]

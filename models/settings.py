@@ -20,6 +20,7 @@ from models.setting_types import (
     PersonaOrText,
     SleepHours,
     TimeZone,
+    setting_key,
 )
 
 Values = Mapping[str, Any]
@@ -107,10 +108,6 @@ class SettingsFile:
 
     def _values(self, guild_id: int) -> Values:
         return {**self.defaults, **self.guilds.get(guild_id, {})}
-
-
-def setting_key(typed: str) -> str:
-    return typed.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def explain(error: ValidationError, known_keys: Iterable[str]) -> str:

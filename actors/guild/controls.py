@@ -7,7 +7,8 @@ from models.errors import InputError
 from models.guild import Guild, Mode
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
 from models.moods import ASLEEP, MOODS
-from models.settings import GuildSettings, setting_key, unknown_setting
+from models.setting_types import setting_key
+from models.settings import GuildSettings, unknown_setting
 
 LONGEST_PAUSE = 365 * DAY
 

@@ -1,20 +1,12 @@
 """One record as one line for a terminal. No control character in a value gets through."""
 
-import re
-
 import orjson
 
 from adapters.log_reading.records import Record
+from adapters.terminal_text import harmless
 
-# Controls, line separators, and the marks that make a terminal reorder text.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _SET_APART = frozenset({"timestamp", "level", "event", "detail", "exception"})
 _COLOURS = {"debug": "2", "warning": "33", "error": "31", "critical": "1;31"}
-
-
-def harmless(text: str) -> str:
-    """Escapes as JSON does, so that JSON stays valid."""
-    return text if text.isprintable() else _UNSAFE.sub(lambda hit: f"\\u{ord(hit[0]):04x}", text)
 
 
 def as_json(record: Record) -> str:

@@ -3,8 +3,9 @@
 from collections import deque
 from datetime import datetime
 
-from adapters.log_reading.lines import clock_of, harmless, traceback_of
+from adapters.log_reading.lines import clock_of, traceback_of
 from adapters.log_reading.records import Record, time_of
+from adapters.terminal_text import harmless
 
 # How far back a decision is found once a later line ties it to the message.
 RECENT_RECORDS = 10_000

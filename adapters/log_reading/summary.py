@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from adapters.log_reading.lines import harmless
 from adapters.log_reading.records import Record
+from adapters.terminal_text import harmless
 
 MAX_DISTINCT_NAMES = 1000
 ROWS_SHOWN = 10
