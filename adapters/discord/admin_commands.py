@@ -1,0 +1,163 @@
+"""/guildmate: everything that a member with Manage Server can steer."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+import discord
+from discord import Interaction, app_commands
+from discord.app_commands import Choice
+
+from actors import requests
+from adapters.cards import MAX_CARD_BYTES, read_card
+from adapters.core import Core
+from adapters.discord import command_text
+from adapters.discord.interactions import acknowledge, choices, is_admin, relay, where
+from models.errors import InputError
+from models.guild import Mode
+from models.moment import MINUTE, parse_duration
+from models.moods import MOODS
+from models.setting_types import setting_key
+from models.settings import GuildSettings, unknown_setting
+from models.sleep_hours import zone_names
+
+Channel = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
+
+
+class AdminCommands(app_commands.Group):
+    def __init__(self, core: Core) -> None:
+        super().__init__(
+            name="guildmate",
+            description="See and steer the bot in this server",
+            default_permissions=discord.Permissions(manage_guild=True),
+        )
+        self._core = core
+        self._relay = partial(relay, core)
+
+    async def interaction_check(self, interaction: Interaction) -> bool:
+        return is_admin(interaction)
+
+    @app_commands.command(description="Its mood, channels, budget and timers")
+    async def status(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.GetStatus(), command_text.status)
+
+    @app_commands.command(description="Show the settings, or change one")
+    @app_commands.describe(key="Which setting", value="Its new value")
+    async def settings(
+        self, interaction: Interaction, key: str | None = None, value: str | None = None
+    ) -> None:
+        if key is not None and setting_key(key) not in GuildSettings.model_fields:
+            raise InputError(unknown_setting(key, GuildSettings.model_fields))
+        if value is None:
+            render = partial(command_text.settings, key and setting_key(key))
+            await self._relay(interaction, requests.GetSettings(), render)
+        elif key is None:
+            raise InputError("Say which setting that value is for.")
+        else:
+            await self._relay(interaction, requests.ChangeSettings({key: value}))
+
+    @app_commands.command(description="Put a setting back to the host's value")
+    async def reset(self, interaction: Interaction, key: str) -> None:
+        await self._relay(interaction, requests.ResetSettings((key,)))
+
+    @app_commands.command(description="Enable or disable a channel")
+    @app_commands.describe(mode="Default: full", channel="Default: this one")
+    @app_commands.choices(mode=[Choice(name=mode.value, value=mode.value) for mode in Mode])
+    async def channel(
+        self, interaction: Interaction, mode: str = "full", channel: Channel | None = None
+    ) -> None:
+        here, parent_id = where(interaction)
+        channel_id = channel.id if channel else parent_id or here
+        await self._relay(interaction, requests.SetChannel(channel_id, Mode(mode)))
+
+    @app_commands.command(description="Set its mood")
+    async def mood(self, interaction: Interaction, mood: str) -> None:
+        await self._relay(interaction, requests.SetMood(mood))
+
+    @app_commands.command(description="Send it to sleep until it is woken")
+    async def sleep(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.Sleep())
+
+    @app_commands.command(description="Wake it, also during its sleep hours")
+    async def wake(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.Wake())
+
+    @app_commands.command(description="Stop it at once, for a while")
+    @app_commands.describe(duration="Such as 30m, 2h or 1 day. Default: an hour")
+    async def pause(self, interaction: Interaction, duration: str = "1h") -> None:
+        await self._relay(interaction, requests.Pause(parse_duration(duration) / MINUTE))
+
+    @app_commands.command(description="End a pause")
+    async def resume(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.Resume())
+
+    @app_commands.command(description="Show or change who it is here")
+    @app_commands.describe(
+        name="What it is called", text="Its character", card="A SillyTavern card, JSON or PNG"
+    )
+    async def persona(
+        self,
+        interaction: Interaction,
+        name: str | None = None,
+        text: str | None = None,
+        card: discord.Attachment | None = None,
+    ) -> None:
+        await acknowledge(interaction)
+        typed = {key: value for key, value in (("name", name), ("description", text)) if value}
+        if card is not None:
+            if card.size > MAX_CARD_BYTES:
+                raise InputError(f"That card is larger than {MAX_CARD_BYTES // 10**6} MB.")
+            persona = (await asyncio.to_thread(read_card, await card.read())).model_dump()
+        elif typed:
+            persona = await self._current(interaction, "persona") or {}
+        else:
+            render = partial(command_text.settings, "persona")
+            await self._relay(interaction, requests.GetSettings(), render)
+            return
+        await self._relay(interaction, requests.ChangeSettings({"persona": persona | typed}))
+
+    @app_commands.command(description="Make it forget everything said in this server so far")
+    async def forget(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.Forget())
+
+    @app_commands.command(description="Have it open a topic here, now")
+    async def speak(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.SpeakNow(interaction.channel_id))
+
+    @app_commands.command(description="Have it share a post from this server's feeds here, now")
+    async def share(self, interaction: Interaction) -> None:
+        await self._relay(interaction, requests.SharePost(interaction.channel_id))
+
+    @settings.autocomplete("key")
+    @reset.autocomplete("key")
+    async def _keys(self, _interaction: Interaction, typed: str) -> list[Choice[str]]:
+        return choices(GuildSettings.model_fields, typed)
+
+    @settings.autocomplete("value")
+    async def _values(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
+        key = setting_key(interaction.namespace.key or "")
+        child = self._core.supervisor.children.get(interaction.guild_id or 0)
+        if key not in GuildSettings.model_fields or child is None or not is_admin(interaction):
+            return []
+        if key == "time_zone":
+            return choices(zone_names().values(), typed)
+        if key == "feeds":
+            chosen, comma, last = typed.rpartition(",")
+            names = [name for name in child.venue.file.feed_names if last.strip().lower() in name]
+            return choices([*(f"{chosen}{comma}{name}" for name in names), "none"], "")
+        if key == "sleep_hours":
+            return choices(("23:00-07:00", "01:00-08:00", "off"), typed)
+        is_switch = GuildSettings.model_fields[key].annotation is bool
+        return choices(("on", "off") if is_switch else (), typed)
+
+    @mood.autocomplete("mood")
+    async def _moods(self, _interaction: Interaction, typed: str) -> list[Choice[str]]:
+        return choices(MOODS, typed)
+
+    @pause.autocomplete("duration")
+    async def _durations(self, _interaction: Interaction, typed: str) -> list[Choice[str]]:
+        return choices(("15m", "1h", "8h", "1d", "1w"), typed)
+
+    async def _current(self, interaction: Interaction, key: str) -> Any:
+        answer = await self._core.ask(interaction.guild_id or 0, requests.GetSettings())
+        return next((view.value for view in answer.settings if view.key == key), None)

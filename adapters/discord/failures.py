@@ -1,0 +1,36 @@
+"""Discord's refusals, in the bot's own words."""
+
+import discord
+
+from models.chat import Failure
+
+_BY_CODE = {
+    10003: ("unknown_channel", "That channel is gone."),
+    10008: ("unknown_message", "That message is gone, or is not in that channel."),
+    10014: ("unknown_emoji", "Discord does not know that emoji."),
+    30010: ("too_many_reactions", "That message already has twenty different reactions."),
+    40058: ("forum_channel", "A forum takes no messages outside its posts."),
+    50001: ("missing_access", "It cannot see that channel. Give it View Channel there."),
+    50013: ("missing_permission", "It lacks a permission in that channel. See `guildmate doctor`."),
+    50083: ("thread_archived", "That thread is archived."),
+    90001: ("reaction_blocked", "That message's author has blocked it."),
+    160005: ("thread_locked", "That thread is locked."),
+    200000: ("automod", "The server's AutoMod blocked the message."),
+}
+
+
+def refusal(code: int, detail: str | None = None) -> Failure:
+    reason, usual_detail = _BY_CODE[code]
+    return Failure(reason, detail or usual_detail, fault=True, code=code)
+
+
+def failure_from(error: Exception) -> Failure:
+    if isinstance(error, discord.RateLimited) or getattr(error, "status", None) == 429:
+        return Failure("discord_rate_limit", "Discord told it to slow down.", fault=True)
+    if not isinstance(error, discord.HTTPException):
+        detail = f"Discord could not be reached ({type(error).__name__})."
+        return Failure("discord_unreachable", detail, fault=True)
+    if error.code in _BY_CODE:
+        return refusal(error.code)
+    detail = f"Discord answered with status {error.status}."
+    return Failure("discord_error", detail, fault=True, code=error.code or None)

@@ -1,0 +1,73 @@
+"""Watches REST traffic: keeps it under Discord's limits, and learns Discord's time from it."""
+
+import asyncio
+from collections import deque
+from email.utils import parsedate_to_datetime
+
+import aiohttp
+
+from actors.ports import Place, Use
+from actors.runtime import Clock
+from models.chat import Failure
+from models.moment import MINUTE
+from models.recent import Recent
+
+# Discord allows 50 requests a second, and bans an address at 10,000 invalid ones in 10 minutes.
+REQUESTS_PER_SECOND = 40
+_BURST = 5
+MAX_INVALID_REQUESTS = 500
+_INVALID_WINDOW = 10 * MINUTE
+REFUSALS_BEFORE_PAUSE = 3
+_PAUSE_AFTER_REFUSALS = MINUTE
+
+_COOLING_OFF = Failure(
+    "cooling_off", "Discord refused many requests lately, so it is waiting a while.", fault=True
+)
+
+
+class Traffic:
+    def __init__(self, clock: Clock) -> None:
+        self.discord_ahead = 0.0  # seconds by which Discord's clock leads ours
+        self.trace = aiohttp.TraceConfig()
+        self.trace.on_request_end.append(self._on_response)
+        self._clock = clock
+        self._next_turn = 0.0
+        self._invalid: deque[float] = deque(maxlen=MAX_INVALID_REQUESTS)
+        self._refusals: Recent[tuple[Place, Use], tuple[int, float, Failure]] = Recent(10_000)
+
+    async def turn(self) -> None:
+        now = self._clock.now()
+        self._next_turn = max(self._next_turn, now - _BURST / REQUESTS_PER_SECOND)
+        self._next_turn += 1 / REQUESTS_PER_SECOND
+        if self._next_turn > now:
+            await asyncio.sleep(self._next_turn - now)
+
+    def obstacle(self, place: Place, use: Use) -> Failure | None:
+        now = self._clock.now()
+        if len(self._invalid) == MAX_INVALID_REQUESTS and now - self._invalid[0] < _INVALID_WINDOW:
+            return _COOLING_OFF
+        count, last, failure = self._refusals.get((place, use), (0, 0.0, None))
+        paused = count >= REFUSALS_BEFORE_PAUSE and now - last < _PAUSE_AFTER_REFUSALS
+        return failure if paused else None
+
+    def note(self, place: Place, use: Use, failure: Failure | None) -> None:
+        if failure is None:
+            self._refusals.pop((place, use), None)
+        elif failure.reason in ("missing_access", "missing_permission", "unknown_channel"):
+            count = self._refusals.get((place, use), (0,))[0]
+            self._refusals.put((place, use), (count + 1, self._clock.now(), failure))
+
+    def permissions_changed(self, guild_id: int) -> None:
+        for key in [key for key in self._refusals if key[0].guild_id == guild_id]:
+            del self._refusals[key]
+
+    async def _on_response(
+        self, _session: object, _context: object, exchange: aiohttp.TraceRequestEndParams
+    ) -> None:
+        response, now = exchange.response, self._clock.now()
+        if response.status in (401, 403, 429):
+            self._invalid.append(now)
+        if date := response.headers.get("Date"):
+            ahead = parsedate_to_datetime(date).timestamp() + 0.5 - now
+            # The header counts whole seconds, so a small difference says nothing.
+            self.discord_ahead = ahead if abs(ahead) > 3 else 0.0
