@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint bench
+
+# Serves if DISCORD_TOKEN is set, and plays the sandbox if not. Options go in ARGS.
+run: .venv/.installed
+	@$(BIN)/python run.py $(ARGS)
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The model against the baseline. See docs/speed.md.
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.model $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: setup.cfg constraints.txt | $(BIN)/python
+	@echo "Installing into .venv. The first time, this compiles llama.cpp, which takes minutes." >&2
+	@$(PIP) --editable . >&2
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(PIP) --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,163 @@
+"""The commands and their options, and how the program ends."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from adapters.cli import options
+from adapters.cli.logs import logs
+from adapters.terminal_text import one_line
+from models.errors import GuildmateError
+
+if TYPE_CHECKING:
+    from adapters.config import Config
+
+app = typer.Typer(
+    help="Guildmate, a self-hosted Discord companion. With no command it serves if "
+    "DISCORD_TOKEN is set, and plays the sandbox if not.",
+    add_completion=False,
+    pretty_exceptions_enable=False,  # those print local variables, and with them the token
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    model: options.Model = None,
+    model_url: options.ModelUrl = None,
+    threads: options.Threads = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    panel_host: options.PanelHost = None,
+    panel_port: options.PanelPort = None,
+    shard_count: options.ShardCount = None,
+    shard_ids: options.ShardIds = None,
+    discord_api: options.DiscordApi = None,
+    discord_gateway: options.DiscordGateway = None,
+) -> None:
+    """Run on Discord, with JSON logs on standard output."""
+    settings = _settings(context)
+    from adapters.cli.serve import run_serve
+
+    run_serve(settings)
+
+
+@app.command()
+def sandbox(
+    context: typer.Context,
+    model: options.Model = None,
+    model_url: options.ModelUrl = None,
+    threads: options.Threads = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    panel_host: options.PanelHost = None,
+    panel_port: options.PanelPort = None,
+) -> None:
+    """Try it in the terminal, without Discord."""
+    from adapters.cli.sandbox import run_sandbox
+
+    run_sandbox(_settings(context))
+
+
+@app.command()
+def pick(
+    context: typer.Context,
+    model: options.Model = None,
+    model_url: options.ModelUrl = None,
+    threads: options.Threads = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Read one message a line, and print one emoji a line."""
+    from adapters.cli.pick import run_pick
+
+    run_pick(_settings(context))
+
+
+@app.command()
+def replay(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="JSON Lines, or DiscordChatExporter's JSON.")],
+    seed: Annotated[int, typer.Option(help="The same seed gives the same decisions.")] = 0,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Skip text and emoji.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the log events.")] = False,
+    guild: Annotated[int | None, typer.Option(help="Use this server's settings.")] = None,
+    model: options.Model = None,
+    model_url: options.ModelUrl = None,
+    threads: options.Threads = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Show what it would have done in an exported chat."""
+    from adapters.cli.replay import run_replay
+
+    run_replay(_settings(context), file, seed, guild, use_model=not no_model, as_json=as_json)
+
+
+@app.command("model")
+def fetch(name: Annotated[str, typer.Argument(help="A preset, path or owner/repo:file.")]) -> None:
+    """Fetch a model if needed, and print the path of its GGUF."""
+    from adapters.llm.fetch import fetch_model
+
+    print(fetch_model(name))
+
+
+@app.command("copy-state")
+def copy_state(
+    context: typer.Context,
+    target: Annotated[str, typer.Argument(help="The URL of an empty database.")],
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+) -> None:
+    """Copy the stored state into another database, such as from SQLite to PostgreSQL."""
+    from adapters.storage import database, transfer
+
+    source = database.database_url(_settings(context).host)
+    print(f"Copied {transfer.copy_state(source, database.parse_url(target))} servers.")
+
+
+app.command()(logs)
+
+
+def main() -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, _leave)
+    try:
+        app(_with_command(sys.argv[1:]))
+    except GuildmateError as error:
+        print(f"guildmate: {one_line(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except BrokenPipeError:  # whoever read the output has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _leave(*_signal: object) -> NoReturn:
+    sys.exit(0)
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    if arguments and (not arguments[0].startswith("--") or arguments[0] == "--help"):
+        return arguments
+    from adapters.config import has_token
+
+    if has_token():
+        return ["serve", *arguments]
+    print("DISCORD_TOKEN is not set, so this is the sandbox.", file=sys.stderr)
+    return ["sandbox", *arguments]
+
+
+def _settings(context: typer.Context) -> "Config":
+    from adapters.config import load_config
+    from adapters.host_settings import HostSettings
+
+    return load_config(
+        **{k: v for k, v in context.params.items() if k in HostSettings.model_fields}
+    )

@@ -1,0 +1,51 @@
+"""What the long-running commands share: ending in order, and reading standard input."""
+
+import asyncio
+import signal
+import sys
+import threading
+from collections.abc import AsyncIterator, Coroutine
+from typing import Any
+
+from adapters.core import Core
+
+_CLOSING_SECONDS = 1.5
+_LINES_READ_AHEAD = 256
+_LONGEST_LINE = 4000  # Discord's own limit; the rest of a line is passed over
+
+
+async def until_ended(core: Core, *work: Coroutine[Any, Any, None]) -> None:
+    """Runs until one piece of work finishes, the core ends, or SIGTERM or Ctrl-C comes."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: core.soon(core.end))
+    tasks = [asyncio.create_task(each) for each in work]
+    done, _ = await asyncio.wait([core.ended, *tasks], return_when=asyncio.FIRST_COMPLETED)
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks, timeout=_CLOSING_SECONDS)
+    for finished in done:
+        finished.result()
+
+
+async def input_lines(core: Core) -> AsyncIterator[str]:
+    """Read on a thread, since asyncio can wait on a pipe but not on a file."""
+    lines: asyncio.Queue[str | None] = asyncio.Queue()
+    room = threading.Semaphore(_LINES_READ_AHEAD)
+
+    def read() -> None:
+        # A file object of its own: a thread blocked in sys.stdin would hang the interpreter's exit.
+        with open(
+            sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False
+        ) as file:
+            while line := file.readline(_LONGEST_LINE):
+                rest = line
+                while rest and not rest.endswith("\n"):
+                    rest = file.readline(_LONGEST_LINE)
+                room.acquire()
+                core.soon(lines.put_nowait, line)
+        core.soon(lines.put_nowait, None)
+
+    threading.Thread(target=read, name="stdin", daemon=True).start()
+    while (line := await lines.get()) is not None:
+        room.release()
+        yield line

@@ -1,0 +1,71 @@
+"""`pick`: one message a line in, one emoji a line out, through the inference actor."""
+
+import asyncio
+import math
+import sys
+from collections import deque
+from functools import partial
+
+from actors.jobs import Job, Priority
+from actors.model_port import Model
+from adapters import event_log
+from adapters.cli.lifetime import input_lines, until_ended
+from adapters.config import Config
+from adapters.core import Core, running
+from adapters.llm.factory import open_model
+from models.chat import Failure
+from models.conversation import RECENT_EMOJI
+from models.errors import GuildmateError
+from models.reaction_policy import settle_on
+from models.settings import GuildSettings
+from models.work import PickRequest, Ranking, Result
+
+_UNDER_WAY = 64
+
+Pending = asyncio.Queue[Result | Failure] | None  # None for a line without text
+
+
+def run_pick(config: Config) -> None:
+    event_log.configure()
+    asyncio.run(_pick_all(config, open_model(config.host, "small")))
+
+
+async def _pick_all(config: Config, model: Model) -> None:
+    settings = config.file.resolve(0, {})
+    pending: asyncio.Queue[Pending | type[EOFError]] = asyncio.Queue(_UNDER_WAY)
+    async with running(model, config.host.model_hang_seconds) as core:
+
+        async def read() -> None:
+            await core.model_loaded.wait()
+            owner = 0  # a new one for each line, so that they share a batch as guilds would
+            async for line in input_lines(core):
+                owner += 1
+                await pending.put(_submit(core, owner, line.strip(), settings))
+            await pending.put(EOFError)
+            await asyncio.Event().wait()  # finishing would end the program
+
+        async def write() -> None:
+            recent: deque[str] = deque(maxlen=RECENT_EMOJI)
+            seed = 0
+            while not isinstance(box := await pending.get(), type):
+                seed += 1
+                outcome = await box.get() if box else None
+                if isinstance(outcome, Failure):
+                    raise GuildmateError(f"Line {seed} got no emoji. {outcome.detail}")
+                choice = isinstance(outcome, Ranking) and settle_on(outcome, settings, recent, seed)
+                emoji = choice if isinstance(choice, str) else ""
+                recent.append(emoji)
+                sys.stdout.buffer.write(f"{emoji}\n".encode())
+                sys.stdout.buffer.flush()
+
+        await until_ended(core, read(), write())
+
+
+def _submit(core: Core, owner: int, text: str, settings: GuildSettings) -> Pending:
+    if not text:
+        return None
+    box: asyncio.Queue[Result | Failure] = asyncio.Queue()
+    request = PickRequest(text, frozenset(settings.banned_emoji))
+    done = partial(core.soon, box.put_nowait)
+    core.supervisor.order(Job(owner, request, Priority.COMMAND, math.inf, done))
+    return box

@@ -1,0 +1,78 @@
+"""`serve`: wires everything together for Discord, and unwinds it in reverse."""
+
+import asyncio
+import sys
+from contextlib import AsyncExitStack, ExitStack
+
+import structlog
+
+from actors.model_port import Model
+from actors.ports import Chat, Venue
+from actors.supervisor import Barrier
+from adapters import event_log
+from adapters.cli.lifetime import until_ended
+from adapters.config import Config
+from adapters.core import Core, running
+from adapters.discord.application import token_of
+from adapters.discord.connection import Connection
+from adapters.feeds.watcher import FeedWatcher
+from adapters.llm.factory import open_model
+from adapters.log_writer import LogWriter
+from adapters.storage.database import database_url, prepare_data_dir
+from adapters.storage.shard_claim import Shards
+from adapters.storage.store import SqlStore, open_store
+from models.errors import GuildmateError
+from models.moment import MINUTE
+
+
+def run_serve(config: Config) -> None:
+    host = config.host
+    token_of(host)
+    prepare_data_dir(host.data_dir)
+    shards = (
+        Shards(host.shard_count, host.shard_ids)
+        if host.shard_count and host.shard_ids
+        else Shards()
+    )
+    with ExitStack() as stack:
+        writer = LogWriter(sys.stdout.fileno(), host.log_level, host.secret_values())
+        stack.callback(writer.close, 0.5)
+        stack.enter_context(event_log.listening(writer))
+        event_log.configure()
+        try:
+            store = stack.enter_context(
+                open_store(database_url(host), shards, host.keep_removed_days)
+            )
+            asyncio.run(_serve(config, store, open_model(host, "medium")))
+        except GuildmateError as error:
+            structlog.get_logger().critical("stopped", detail=str(error))
+            raise
+        structlog.get_logger().info("stopped")
+
+
+async def _serve(config: Config, store: SqlStore, model: Model) -> None:
+    host = config.host
+    async with AsyncExitStack() as stack:
+        core = await stack.enter_async_context(
+            running(model, host.model_hang_seconds, patient=True)
+        )
+        store.on_fatal = lambda error: core.soon(core.end, error)
+        feeds = FeedWatcher(config.feeds, host.feed_interval_minutes * MINUTE)
+
+        def venue(chat: Chat) -> Venue:
+            return Venue(chat, store, config.file, feeds.posts.get, host.log_text)
+
+        connection = Connection(host, core, store, venue)
+        await until_ended(core, connection.run(), feeds.run(), _announce_ready(core, connection))
+
+
+async def _announce_ready(core: Core, connection: Connection) -> None:
+    await connection.ready.wait()
+    await core.model_loaded.wait()
+
+    def announce() -> None:
+        guilds = sum(child.venue is connection.venue for child in core.supervisor.children.values())
+        structlog.get_logger().info("ready", count=guilds, url=connection.invite_link)
+
+    core.supervisor.tell(Barrier(announce))
+    await asyncio.Event().wait()  # finishing would end the program

@@ -1,0 +1,93 @@
+"""What a replay would have posted, when and why, written as it goes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from typing import TextIO
+from zoneinfo import ZoneInfo
+
+from adapters.event_log import Event
+from adapters.replay.chat_log import LoggedMessage
+from adapters.terminal_text import one_line
+from models.moment import DAY
+from models.settings import GuildSettings
+
+_BAR_WIDTH = 30
+_QUOTED_CHARACTERS = 100
+
+
+class Report:
+    def __init__(self, out: TextIO, settings: GuildSettings) -> None:
+        self._out, self._settings = out, settings
+        self._zone = ZoneInfo(settings.time_zone)
+        self._decision: Event = {}
+        self._hours: dict[str, Counter[int]] = {k: Counter() for k in ("heard", "reacted", "spoke")}
+        self._actions: Counter[str] = Counter()
+        self._silences: Counter[str] = Counter()
+        self._emoji: Counter[str] = Counter()
+        self._first: float | None = None
+        self._last = 0.0
+
+    def counting(self, log: Iterator[LoggedMessage]) -> Iterator[LoggedMessage]:
+        for message in log:
+            self._first = message.time if self._first is None else self._first
+            self._last = message.time
+            self._hours["heard"][datetime.fromtimestamp(message.time, self._zone).hour] += 1
+            yield message
+
+    def __call__(self, event: Event) -> None:
+        match event["event"]:
+            case "decision" if event["action"] == "none":
+                self._silences[event["reason"]] += 1
+            case "decision" if event["action"] != "react":
+                self._decision = event
+            case "reaction.added":
+                self._hours["reacted"][self._local(event).hour] += 1
+                self._emoji[event.get("emoji", "")] += 1
+            case "message.sent":
+                self._hours["spoke"][self._local(event).hour] += 1
+                self._actions[event["action"]] += 1
+                self._write_post(event)
+
+    def finish(self) -> None:
+        heard, reacted, spoke = (hours.total() for hours in self._hours.values())
+        days = (self._last - (self._first or 0)) / DAY
+        unprompted = spoke - self._actions["reply"]
+        daily = f", {unprompted / days:.1f} a day" if days >= 1 else ""
+        self._emoji.pop("", None)
+        self._write(
+            f"{heard:,} messages over {days:.1f} days",
+            f"Spoke       {spoke:,}  {_tally(self._actions)}",
+            f"Unprompted  {unprompted:,}{daily} (budget: {self._settings.chattiness} a day)",
+            f"Reacted     {reacted:,}  {_tally(self._emoji)}",
+            f"Kept quiet  {self._silences.total():,}  {_tally(self._silences)}",
+            "",
+            f"{f'Hour ({self._zone})':<{_BAR_WIDTH + 7}} messages  reactions  spoke",
+            *map(self._chart_row, range(24)),
+        )
+
+    def _chart_row(self, hour: int) -> str:
+        heard, reacted, spoke = (hours[hour] for hours in self._hours.values())
+        bar = "█" * -(-heard * _BAR_WIDTH // max(self._hours["heard"].values()))
+        dots = "●" * -(-spoke * 10 // max([10, *self._hours["spoke"].values()]))
+        return f"{hour:02}:00  {bar:<{_BAR_WIDTH}} {heard:8,} {reacted:10,} {spoke:6,} {dots}"
+
+    def _write_post(self, event: Event) -> None:
+        lines = [f"{self._local(event):%Y-%m-%d %H:%M}  {event['action']} ({event['reason']})"]
+        lines.append(f"  why   {self._decision['detail']}")
+        if heard := self._decision.get("heard"):
+            clipped = heard[:_QUOTED_CHARACTERS] + "…" * (len(heard) > _QUOTED_CHARACTERS)
+            lines.append(f"  to    {one_line(clipped)}")
+        if text := event.get("text"):
+            lines.append(f"  says  {one_line(text)}")
+        self._write(*lines, "")
+
+    def _local(self, event: Event) -> datetime:
+        return datetime.fromisoformat(event["timestamp"]).astimezone(self._zone)
+
+    def _write(self, *lines: str) -> None:
+        self._out.write("".join(f"{line.rstrip()}\n" for line in lines))
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common(8))

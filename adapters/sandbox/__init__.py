@@ -1,0 +1,1 @@
+"""A built-in server, for trying the bot without Discord."""

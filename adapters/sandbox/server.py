@@ -1,0 +1,58 @@
+"""One guild with one channel, on the real actors and model."""
+
+import itertools
+import zlib
+
+from actors.events import MessagePosted
+from actors.ports import Venue
+from actors.requests import AwaitIdle
+from actors.supervisor import GuildAvailable
+from adapters.core import Core
+from adapters.memory import MemoryChat, MemoryStore
+from models.chat import ChannelInfo, ChatMessage, GuildInfo
+from models.settings import SettingsFile
+
+GUILD_ID = 1
+CHANNEL_ID = 2
+MAX_MESSAGE_CHARACTERS = 4000  # Discord's own limit
+
+# Someone who is trying it out wants to see every pick, at any hour.
+_SETTINGS = {
+    "channels": [CHANNEL_ID],
+    "reaction_probability": 1,
+    "replies_per_minute": 60,
+    "sleep_hours": None,
+    "shadow": False,
+    "feeds": [],
+}
+
+
+class Sandbox:
+    """Takes the operator's [defaults], such as the persona. Nothing in it is stored."""
+
+    def __init__(self, core: Core, file: SettingsFile) -> None:
+        file = SettingsFile(file.defaults, {GUILD_ID: _SETTINGS}, (), file.context_tokens)
+        self.bot_name = file.resolve(GUILD_ID, {}).persona.name
+        self.chat = MemoryChat(core.clock, self.bot_name)
+        self._core = core
+        self._ids = itertools.count(1)
+        info = GuildInfo(GUILD_ID, "Sandbox", self.bot_name, {CHANNEL_ID: ChannelInfo("general")})
+        core.supervisor.tell(GuildAvailable(info, Venue(self.chat, MemoryStore(), file)))
+
+    def post(self, author: str, text: str, mention: bool = False) -> ChatMessage:
+        message = ChatMessage(
+            id=next(self._ids),
+            channel_id=CHANNEL_ID,
+            author_id=zlib.crc32(author.encode()),
+            author=author,
+            text=text.strip()[:MAX_MESSAGE_CHARACTERS],
+            time=self._core.clock.now(),
+            mentions_me=mention,
+        )
+        self.chat.add(message)
+        self._core.supervisor.route(GUILD_ID, MessagePosted(message))
+        return message
+
+    async def settled(self) -> None:
+        """Returns once all that was posted has had its reaction and its answer."""
+        await self._core.ask(GUILD_ID, AwaitIdle())
