@@ -1,7 +1,7 @@
 """A bounded queue in which owners take turns."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -15,9 +15,6 @@ class FairQueue(Generic[Item]):
 
     def __len__(self) -> int:
         return self._size
-
-    def __iter__(self) -> Iterator[Item]:
-        return (item for lane in self._lanes.values() for item in lane)
 
     def push(self, owner: int, item: Item) -> Item | None:
         """When full, sheds and returns the oldest item of the owner who has the most."""

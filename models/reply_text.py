@@ -14,8 +14,8 @@ _CONTROL_TOKEN = re.compile(r"<\|[\w▁-]{1,30}\|>|<(?:end|start)_of_turn>|</s>|
 _ANY_SPEAKER = re.compile(r"\n\s*\**[A-Z][\w.-]{1,31}\**:\**[ \t]+\S")
 _SENTENCE_END = re.compile(r"(?:(?<!\d)\.|\.(?=\s\D)|[!?…~])[\"')*]*(?=\s|\Z)|[。！？]")
 _BOUNDARIES = (re.compile(r"\n"), _SENTENCE_END, re.compile(r"\s"))
-_STUCK = re.compile(r"(.{1,20}?)\1{9}", re.DOTALL)
-_MASS_MENTION = re.compile(r"@(?=everyone|here)")
+_STUCK = re.compile(r"(.{3,20}?)\1{9}", re.DOTALL)
+_MASS_MENTION = re.compile(r"@+(?=everyone|here)")
 _RAW_MENTION = re.compile(r"[ \t]*<@[!&]?\d+>")
 
 

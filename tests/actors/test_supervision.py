@@ -1,0 +1,145 @@
+import asyncio
+import threading
+
+import pykka
+import pytest
+
+from actors import requests
+from actors.events import MessagePosted
+from actors.guild.lookback import Lookback
+from actors.inference import QUEUE_LIMITS, ModelHost
+from actors.jobs import Job, Priority
+from actors.model_port import ModelDied
+from actors.ports import Venue
+from actors.runtime import ThreadRuntime
+from actors.supervisor import MAILBOX_LIMIT, PARKED_FOR, GuildAvailable, GuildRemoved, Supervisor
+from adapters import event_log
+from adapters.clock import SystemClock
+from adapters.memory import MemoryStore
+from models.chat import ChannelInfo, ChatMessage, Failure, GuildInfo
+from models.moment import HOUR, MINUTE
+from models.work import PickRequest
+from tests.world import ELSEWHERE, GUILD, RecordingChat, ScriptedModel, World
+
+
+def test_a_guild_that_is_announced_again_keeps_its_actor(world):
+    actor = world.supervisor.children[GUILD].actor
+    world.supervisor.tell(GuildAvailable(world.info, world.venue, missed_events=True))
+    world.runtime.settle()
+    assert world.supervisor.children[GUILD].actor is actor
+
+
+def test_a_removed_guild_has_no_actor_no_timers_and_no_work(world):
+    world.set(scheduled_reaction_probability=1)
+    world.model.holding = True
+    world.ping("ana", "hello")
+    world.supervisor.tell(GuildRemoved(GUILD))
+    world.runtime.settle()
+    before = len(world.log)
+    world.wait(2 * HOUR)
+    assert world.model.held == {}
+    assert not [line for line in world.log[before:] if line.get("guild_id") == str(GUILD)]
+    assert world.ask(requests.GetStatus()).refusal == "unknown_guild"
+
+
+def test_unreadable_state_parks_that_guild_alone_and_is_not_overwritten(world):
+    world.expects_crashes = True
+    world.store.save(GUILD, '{"settings": 7}')
+    world.restart()
+    world.wait(MINUTE)
+    assert world.ask(requests.Sleep()).refusal == "parked"
+    assert world.store.load(GUILD) == '{"settings": 7}'
+    assert len(world.events("actor.crashed")) == 5
+    world.ping("ana", "hello", ELSEWHERE)
+    assert len(world.chat.sent) == 1
+    world.store.save(GUILD, '{"mood": "shy"}')
+    world.wait(PARKED_FOR)
+    assert world.ask(requests.GetStatus()).status.mood == "shy"
+
+
+def test_a_job_that_raises_does_not_starve_the_others(monkeypatch):
+    monkeypatch.setattr(Lookback, "on_timer", lambda self: 1 / 0)
+    with World(rotate_moods=True) as world:
+        world.expects_crashes = True
+        world.wait(2 * HOUR)
+    assert len(world.events("timer.failed", guild_id=str(GUILD))) == 6
+    assert len(world.events("mood.changed", guild_id=str(GUILD))) == 2
+
+
+def test_a_hung_model_is_restarted_and_its_work_fails(world):
+    world.model.holding = True
+    world.ping("ana", "hello")
+    world.wait(62)
+    assert world.model.starts == 2
+    assert world.events("message.failed", reason="model_down")
+
+
+def test_a_model_that_keeps_dying_is_tried_less_and_less_often(world):
+    world.model.start = lambda notify: notify(ModelDied("no memory"))
+    world.model.notify(ModelDied("killed"))
+    world.runtime.settle()
+    world.wait(HOUR)
+    delays = [event["retry_in_s"] for event in world.events("model.died")]
+    assert delays == sorted(delays)
+    assert (delays[0], delays[-1]) == (0.5, 300)
+
+
+def test_the_models_queue_sheds_chatter_and_never_a_command(world):
+    world.model.holding = True
+    outcomes = {Priority.CHATTER: [], Priority.COMMAND: []}
+    for priority, done in outcomes.items():
+        for owner in range(1000):
+            job = Job(owner, PickRequest("hi"), priority, world.clock.now() + 30, done.append)
+            world.supervisor.order(job)
+    world.runtime.settle()
+    assert len(outcomes[Priority.CHATTER]) == 1000 - 16 - QUEUE_LIMITS[Priority.CHATTER]
+    world.release_model()
+    assert sum(not isinstance(each, Failure) for each in outcomes[Priority.COMMAND]) == 1000
+
+
+class TestOnThreads:
+    @pytest.fixture(autouse=True)
+    def supervisor(self):
+        event_log.configure()
+        clock = SystemClock()
+        runtime = ThreadRuntime(clock)
+        self.chat, self.clock = RecordingChat(clock), clock
+        self.supervisor = runtime.start(Supervisor(runtime, print, ModelHost(ScriptedModel())))
+        venue = Venue(self.chat, MemoryStore())
+        for guild in (1, 2):
+            info = GuildInfo(guild, "", "Miku", {guild * 10: ChannelInfo("general")})
+            self.supervisor.tell(GuildAvailable(info, venue))
+        yield
+        pykka.ActorRegistry.stop_all()
+        clock.close()
+
+    def ask(self, guild, request):
+        answer = pykka.ThreadingFuture()
+        self.supervisor.route(guild, requests.Ask(request, answer.set))
+        return answer.get(timeout=10)
+
+    def mention(self, number, mention=True):
+        message = ChatMessage(number, 10, 5, "ana", "hi", self.clock.now(), mentions_me=mention)
+        self.supervisor.route(1, MessagePosted(message))
+
+    @pytest.mark.parametrize("error", [ValueError, asyncio.CancelledError])
+    def test_a_crashed_actor_comes_back_with_its_state_and_its_unread_mail(self, error):
+        def crash(place, use):
+            raise error
+
+        self.ask(1, requests.SetMood("shy"))
+        self.chat.obstacle = crash
+        self.mention(1)
+        assert self.ask(1, requests.GetStatus()).status.mood == "shy"
+        assert [child.restarts for child in self.supervisor.children.values()] == [1, 0]
+
+    def test_a_full_mailbox_sheds_chatter_and_takes_commands(self):
+        self.ask(1, requests.GetStatus())
+        stuck = threading.Event()
+        self.supervisor.route(1, requests.Ask(requests.GetStatus(), lambda _: stuck.wait(30)))
+        for number in range(2 * MAILBOX_LIMIT):
+            self.mention(number, mention=False)
+        child = self.supervisor.children[1]
+        assert child.actor.backlog() <= MAILBOX_LIMIT <= child.shed
+        stuck.set()
+        assert self.ask(1, requests.Sleep()).refusal is None
