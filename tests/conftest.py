@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.gguf_fixtures"]
+from tests.scene import Scene
+
+pytest_plugins = ["tests.gguf_fixtures", "tests.postgres_fixtures"]
 
 settings.register_profile(
     "seeded",
@@ -22,3 +24,9 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture
+def scene(tmp_path):
+    with Scene(tmp_path) as scene:
+        yield scene

@@ -24,7 +24,7 @@ _DISABLED = Failure("channel_not_enabled", "The channel was disabled or deleted.
 class Listener:
     def __init__(self, desk: Desk, reactions: Reactions, cues: Cues) -> None:
         self._desk, self._reactions, self._cues = desk, reactions, cues
-        self._seen: Recent[int, None] = Recent(200)
+        self._seen: Recent[int, None] = Recent(32)
 
     def on_message(self, message: ChatMessage) -> bool:
         """Returns whether it is part of a conversation that the bot might join."""

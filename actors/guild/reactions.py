@@ -16,7 +16,7 @@ from models.work import Ranking
 
 SECONDS_TO_REACT = 60
 MAX_UNDER_WAY = 32
-_REMEMBERED_MESSAGES = 1000
+_REMEMBERED_MESSAGES = 200
 
 _BUSY = Failure("busy", f"It already had {MAX_UNDER_WAY} reactions under way in this server.")
 LOST_ROLL = Failure("roll", "It reacts to a share of messages by chance, and not this time.")

@@ -106,7 +106,10 @@ def test_a_change_wins_over_the_file_survives_a_restart_and_can_be_reset(world):
         (requests.ChangeSettings({"feeds": "https://example.org/rss"}), "feeds"),
         (requests.ChangeSettings({"feeds": "sport"}), "Feeds: news"),
         (requests.ChangeSettings({"channels": [ELSEWHERE]}), "not a channel"),
-        (requests.ChangeSettings({"persona": "word " * 4000}), "5,714 tokens, but a context of 4,096"),
+        (
+            requests.ChangeSettings({"persona": "word " * 4000}),
+            "5,714 tokens, but a context of 4,096",
+        ),
         (requests.ResetSettings(("nonsense",)), "no such setting"),
         (requests.SetMood("grumpy"), "bubbly"),
         (requests.Pause(float("nan")), "minutes"),

@@ -32,7 +32,13 @@ def test_a_decision_and_its_outcome_share_an_id_and_hold_no_text(world):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"text": ""}, {"sender": Sender.BOT}, {"sender": Sender.SELF}, {"channel": SIDE}, {"age": HOUR}],
+    [
+        {"text": ""},
+        {"sender": Sender.BOT},
+        {"sender": Sender.SELF},
+        {"channel": SIDE},
+        {"age": HOUR},
+    ],
     ids=["sticker", "bot", "own", "not enabled", "replayed late"],
 )
 def test_some_messages_never_get_a_live_reaction(world, fields):

@@ -126,7 +126,11 @@ def test_an_answer_without_a_mention_is_a_follow_up_with_context(world):
     world.wait(15)
     message = world.post("ana", "the one about the sea")
     assert answered(world)[-1] == message.id
-    assert world.model.last_history == ["let's talk music", "What is your favourite song?", message.text]
+    assert world.model.last_history == [
+        "let's talk music",
+        "What is your favourite song?",
+        message.text,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -223,7 +227,10 @@ def test_two_guilds_are_served_at_once_and_neither_sees_the_others_text(world):
     world.ping("ana", "apples")
     world.ping("ben", "bananas", ELSEWHERE)
     one, two = world.model.held.values()
-    assert [[line.text for line in each.history] for each in (one, two)] == [["apples"], ["bananas"]]
+    assert [[line.text for line in each.history] for each in (one, two)] == [
+        ["apples"],
+        ["bananas"],
+    ]
     assert one.conversation != two.conversation
     world.release_model()
     assert len(world.chat.sent) == 2

@@ -21,7 +21,9 @@ steps = st.one_of(
     st.tuples(st.just("talk"), channels, st.integers(20, 60), st.just(20)),
     st.tuples(st.just("wait"), st.sampled_from([MINUTE, 20 * MINUTE, 2 * HOUR, 9 * HOUR])),
     st.tuples(st.just("ping"), channels, people),
-    st.tuples(st.just("bots"), channels, st.sampled_from([Sender.BOT, Sender.WEBHOOK, Sender.SELF])),
+    st.tuples(
+        st.just("bots"), channels, st.sampled_from([Sender.BOT, Sender.WEBHOOK, Sender.SELF])
+    ),
     st.tuples(st.just("come_online"), people),
     st.tuples(st.just("mood"), st.sampled_from([mood.name for mood in WAKING])),
     st.tuples(st.sampled_from(["restart", "publish", "slow_model"])),
@@ -60,12 +62,16 @@ class Day:
 
     def publish(self):
         number = len(self.world.feeds["news"])
-        self.world.feeds["news"].insert(0, Post(f"{number}", "", f"https://example.org/{number}", None))
+        self.world.feeds["news"].insert(
+            0, Post(f"{number}", "", f"https://example.org/{number}", None)
+        )
 
     def slow_model(self):
         self.world.model.holding = True
         self.talk(GENERAL, 10, 2)
-        assert len([r for r in self.world.model.held.values() if r.conversation.endswith("101")]) <= 1
+        assert (
+            len([r for r in self.world.model.held.values() if r.conversation.endswith("101")]) <= 1
+        )
         self.world.release_model()
 
 
@@ -74,7 +80,9 @@ def time_of(event):
 
 
 @settings(max_examples=120)
-@given(st.integers(0, 1000), st.sampled_from([1, 12, 200]), st.lists(steps, min_size=10, max_size=40))
+@given(
+    st.integers(0, 1000), st.sampled_from([1, 12, 200]), st.lists(steps, min_size=10, max_size=40)
+)
 def test_the_restraint_rules_hold(seed, chattiness, script):
     with World(seed, chattiness=chattiness, channels=[GENERAL, SIDE], rotate_moods=True) as world:
         world.feeds["news"] = []
@@ -90,7 +98,9 @@ def test_the_restraint_rules_hold(seed, chattiness, script):
             assert decision["action"] in ("none", "reply", "join_conversation")
 
     taken = [time_of(d) for d in decisions if d["action"] not in ("none", "reply")]
-    assert all(later - first >= DAY - 1 for first, later in zip(taken, taken[chattiness:], strict=False))
+    assert all(
+        later - first >= DAY - 1 for first, later in zip(taken, taken[chattiness:], strict=False)
+    )
     assert all(later - first >= DAY / chattiness / 2 - 1 for first, later in pairwise(taken))
 
     unprompted = {int(e["sent_id"]) for e in world.spoken() if e["action"] != "reply"}

@@ -129,9 +129,11 @@ def test_it_backs_off_when_ignored():
     def joins(taken_up):
         with World(chattiness=12) as world:
             for _ in range(400):
-                before = len(world.chat.sent)
+                before = len(world.log)
                 chat(world, 4, every=MINUTE)
-                if taken_up and len(world.chat.sent) > before:
+                if taken_up and any(
+                    e.get("action") == "join_conversation" for e in world.log[before:]
+                ):
                     world.ping("ana", "what do you say?")
             return len(world.spoken(action="join_conversation"))
 
