@@ -67,6 +67,21 @@ def sandbox(
 
 
 @app.command()
+def panel(
+    context: typer.Context,
+    token: Annotated[bool, typer.Option("--token", help="Print the token alone.")] = False,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    panel_host: options.PanelHost = None,
+    panel_port: options.PanelPort = None,
+) -> None:
+    """Print the link that signs a browser in to the control panel."""
+    from adapters.cli.panel import run_panel
+
+    run_panel(_settings(context).host, token_only=token)
+
+
+@app.command()
 def pick(
     context: typer.Context,
     model: options.Model = None,

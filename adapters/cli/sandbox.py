@@ -1,33 +1,51 @@
-"""`sandbox`: the bot in a terminal."""
+"""`sandbox`: the bot in a terminal and, for someone at the keyboard, in the panel too."""
 
 import asyncio
 import sys
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
+from typing import TYPE_CHECKING
 
 from actors.model_port import Model
 from adapters import event_log
 from adapters.cli.lifetime import input_lines, until_ended
 from adapters.config import Config
 from adapters.core import running
+from adapters.host_settings import HostSettings
 from adapters.llm.factory import open_model
 from adapters.sandbox.server import Sandbox
 from adapters.sandbox.terminal import Terminal
 
+if TYPE_CHECKING:
+    from adapters.panel.server import Panel
+
 
 def run_sandbox(config: Config) -> None:
     event_log.configure()
-    asyncio.run(_play(config, open_model(config.host, "small")))
+    with _open_panel(config.host) if sys.stdin.isatty() else nullcontext() as panel:
+        asyncio.run(_play(config, panel, open_model(config.host, "small")))
 
 
-async def _play(config: Config, model: Model) -> None:
-    interactive = sys.stdin.isatty()
+def _open_panel(host: HostSettings) -> "Panel":
+    # Slow to import, and a piped sandbox needs none of them.
+    from adapters.panel.server import Panel
+    from adapters.panel.sign_in import panel_token
+    from adapters.storage.database import prepare_data_dir
+
+    prepare_data_dir(host.data_dir)
+    return Panel(host, panel_token(host))
+
+
+async def _play(config: Config, panel: "Panel | None", model: Model) -> None:
     async with AsyncExitStack() as stack:
         core = await stack.enter_async_context(running(model, config.host.model_hang_seconds))
         sandbox = Sandbox(core, config.file)
         terminal, hint = Terminal(core, sandbox), ""
+        if panel:
+            await stack.enter_async_context(panel.serving(core, lambda: sandbox))
+            hint = f"Or chat in the panel's playground: {panel.sign_in_link}#/playground"
 
         async def play() -> None:
             await core.model_loaded.wait()
-            await terminal.play(input_lines(core), hint, echo=not interactive)
+            await terminal.play(input_lines(core), hint, echo=panel is None)
 
         await until_ended(core, play())

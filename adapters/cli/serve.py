@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import AsyncExitStack, ExitStack
+from functools import partial
 
 import structlog
 
@@ -18,6 +19,10 @@ from adapters.discord.connection import Connection
 from adapters.feeds.watcher import FeedWatcher
 from adapters.llm.factory import open_model
 from adapters.log_writer import LogWriter
+from adapters.panel.server import Panel
+from adapters.panel.sign_in import panel_token
+from adapters.sandbox.server import GUILD_ID as SANDBOX_ID
+from adapters.sandbox.server import Sandbox
 from adapters.storage.database import database_url, prepare_data_dir
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore, open_store
@@ -29,28 +34,41 @@ def run_serve(config: Config) -> None:
     host = config.host
     token_of(host)
     prepare_data_dir(host.data_dir)
+    token = panel_token(host)
     shards = (
         Shards(host.shard_count, host.shard_ids)
         if host.shard_count and host.shard_ids
         else Shards()
     )
     with ExitStack() as stack:
-        writer = LogWriter(sys.stdout.fileno(), host.log_level, host.secret_values())
+        writer = LogWriter(sys.stdout.fileno(), host.log_level, [*host.secret_values(), token])
         stack.callback(writer.close, 0.5)
-        stack.enter_context(event_log.listening(writer))
+        stack.enter_context(event_log.listening(_without_playground(writer)))
         event_log.configure()
         try:
             store = stack.enter_context(
                 open_store(database_url(host), shards, host.keep_removed_days)
             )
-            asyncio.run(_serve(config, store, open_model(host, "medium")))
+            panel = stack.enter_context(Panel(host, token))
+            asyncio.run(_serve(config, store, panel, open_model(host, "medium")))
         except GuildmateError as error:
             structlog.get_logger().critical("stopped", detail=str(error))
             raise
         structlog.get_logger().info("stopped")
 
 
-async def _serve(config: Config, store: SqlStore, model: Model) -> None:
+def _without_playground(writer: LogWriter) -> event_log.Listener:
+    """What is tried in the playground is not Discord's traffic, though its faults are ours."""
+    playground_id = str(SANDBOX_ID)
+
+    def write(event: event_log.Event) -> None:
+        if event.get("guild_id") != playground_id or event["level"] != "info":
+            writer(event)
+
+    return write
+
+
+async def _serve(config: Config, store: SqlStore, panel: Panel, model: Model) -> None:
     host = config.host
     async with AsyncExitStack() as stack:
         core = await stack.enter_async_context(
@@ -63,6 +81,9 @@ async def _serve(config: Config, store: SqlStore, model: Model) -> None:
             return Venue(chat, store, config.file, feeds.posts.get, host.log_text)
 
         connection = Connection(host, core, store, venue)
+        await stack.enter_async_context(
+            panel.serving(core, partial(Sandbox, core, config.file), connection, feeds)
+        )
         await until_ended(core, connection.run(), feeds.run(), _announce_ready(core, connection))
 
 

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from adapters import event_log
 from adapters.core import Core
-from adapters.sandbox.server import GUILD_ID, Sandbox
+from adapters.sandbox.server import GUILD_ID, USER, Sandbox
 from adapters.terminal_text import one_line
 from models.chat import ChatMessage
 
@@ -25,6 +25,9 @@ class Terminal:
         self._core, self._sandbox = core, sandbox
         self._console = Console(soft_wrap=True, highlight=False)
         sandbox.chat.on_send = lambda message: core.soon(self._show, message, "bold cyan")
+        sandbox.on_post = lambda message: self._show(
+            message, "bold green" if message.author == USER else "bold"
+        )
 
     def note(self, text: str) -> None:
         self._console.print(Text(one_line(text), "dim"))
@@ -36,7 +39,7 @@ class Terminal:
             self.note("A sample chat. Here it reacts to every message; on Discord, to half.")
             self._console.line()
             for author, text in SAMPLE_CHAT:
-                self._show(self._sandbox.post(author, text.format(name=name)), "bold")
+                self._sandbox.post(author, text.format(name=name))
                 await self._sandbox.settled()
             self._console.line()
             self.note(f"Your turn. Say “{name}” to get an answer; Ctrl-D ends.")
@@ -44,9 +47,7 @@ class Terminal:
                 self.note(hint)
             async for line in lines:
                 if line.strip():
-                    message = self._sandbox.post("you", line)
-                    if echo:
-                        self._show(message, "bold green")
+                    self._sandbox.post(USER, line, echo=echo)
                     await self._sandbox.settled()
 
     def _show(self, message: ChatMessage, style: str) -> None:

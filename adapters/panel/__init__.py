@@ -1,0 +1,1 @@
+"""The control panel and the HTTP API, on one aiohttp server."""

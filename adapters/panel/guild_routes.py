@@ -1,0 +1,95 @@
+"""The list of servers, and one server's status and channels."""
+
+import asyncio
+from dataclasses import asdict
+from typing import Any
+
+from aiohttp import web
+from pydantic import Field
+
+from actors.requests import GetStatus, SetChannel
+from actors.supervisor import Child
+from adapters.panel.bot import Bot
+from adapters.panel.wire import Fields, done, parse, read_object, reply
+from models.guild import Mode
+from models.status import GuildStatus
+
+GUILD_PATH = r"/api/guilds/{guild:\d{1,20}}"
+STATUS_SECONDS = 1  # a stuck actor must not hold up the page that would show it
+
+
+class Search(Fields):
+    q: str = Field(default="", max_length=200)
+    page: int = Field(default=1, ge=1)
+    per_page: int = Field(default=20, ge=1, le=100)
+    status: bool = True  # False gives names alone, without asking any actor
+
+
+class ChannelMode(Fields):
+    mode: Mode
+
+
+class GuildRoutes:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self.table = [
+            web.get("/api/guilds", self._list),
+            web.get(GUILD_PATH, self._show),
+            web.put(GUILD_PATH + r"/channels/{channel:\d{1,20}}", self._set_channel),
+        ]
+
+    async def _list(self, request: web.Request) -> web.Response:
+        search = parse(Search, dict(request.query))
+        wanted = search.q.casefold()
+        # Guilds in trouble come first, or they would be lost among thousands.
+        found = sorted(
+            (child.health == "running", name, guild_id, child)
+            for guild_id, child in self._bot.guilds().items()
+            if wanted in (name := child.info.name.casefold()) or wanted == str(guild_id)
+        )
+        pages = max(1, -(-len(found) // search.per_page))
+        page = min(search.page, pages)
+        shown = found[(page - 1) * search.per_page : page * search.per_page]
+        guilds = await asyncio.gather(*(self._view(child, search.status) for *_, child in shown))
+        return reply({"total": len(found), "page": page, "pages": pages, "guilds": guilds})
+
+    async def _show(self, request: web.Request) -> web.Response:
+        child = self._bot.guild(request.match_info["guild"])
+        channels = [
+            {"id": str(channel_id), "name": channel.name, "forum": channel.forum}
+            for channel_id, channel in child.info.channels.items()
+        ]
+        return reply(await self._view(child, with_status=True) | {"channels": channels})
+
+    async def _set_channel(self, request: web.Request) -> web.Response:
+        child = self._bot.guild(request.match_info["guild"])
+        mode = parse(ChannelMode, await read_object(request)).mode
+        change = SetChannel(int(request.match_info["channel"]), mode)
+        return done((await self._bot.ask(child.info.id, change)).text)
+
+    async def _view(self, child: Child, with_status: bool) -> dict[str, Any]:
+        status, actor = None, child.actor
+        if with_status and actor is not None:
+            status = (await self._bot.core.ask(child.info.id, GetStatus(), STATUS_SECONDS)).status
+        return {
+            "id": str(child.info.id),
+            "name": child.info.name,
+            "actor": {
+                "health": child.health,
+                "restarts": child.restarts,
+                "backlog": actor.backlog() if actor else 0,
+                "shed": child.shed,
+            },
+            "status": status and _status_view(status),
+        }
+
+
+def _status_view(status: GuildStatus) -> dict[str, Any]:
+    view = {name: getattr(status, name) for name in status.__slots__ if name not in ("id", "name")}
+    return view | {
+        "channels": [asdict(channel) | {"id": str(channel.id)} for channel in status.channels],
+        "timers": {
+            job.removesuffix(f"_{status.id}"): round(seconds)
+            for job, seconds in status.timers.items()
+        },
+    }

@@ -1,0 +1,95 @@
+"""Puts the panel's routes on one aiohttp application, and serves it."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Self
+
+import structlog
+from aiohttp import web
+
+from adapters import event_log
+from adapters.core import Core
+from adapters.feeds.watcher import FeedWatcher
+from adapters.host_settings import HostSettings
+from adapters.panel.access import Access, add_headers
+from adapters.panel.action_routes import ActionRoutes
+from adapters.panel.bot import Bot, Gateway
+from adapters.panel.guild_routes import GuildRoutes
+from adapters.panel.health import HealthRoutes
+from adapters.panel.metrics import Metrics
+from adapters.panel.playground import Playground
+from adapters.panel.rounds import Rounds
+from adapters.panel.settings_routes import SettingsRoutes
+from adapters.panel.sign_in import listen, panel_url, sign_in_link
+from adapters.panel.stream import Stream
+from adapters.panel.wire import errors_as_json
+from adapters.sandbox.server import Sandbox
+
+STATIC = Path(__file__).with_name("static")
+_CLOSING_SECONDS = 0.2
+
+
+class Panel:
+    """Takes its port at once, and answers while `serving`."""
+
+    def __init__(self, host: HostSettings, token: str) -> None:
+        self._access = Access(host, token)
+        self._socket = listen(host)
+        self.url = panel_url(host, self._socket.getsockname()[1])
+        self.sign_in_link = sign_in_link(self.url, token)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._socket.close()
+
+    @asynccontextmanager
+    async def serving(
+        self,
+        core: Core,
+        open_sandbox: Callable[[], Sandbox],
+        gateway: Gateway | None = None,
+        feeds: FeedWatcher | None = None,
+    ) -> AsyncIterator[web.Application]:
+        bot = Bot(core, gateway)
+        rounds, stream, metrics = Rounds(bot), Stream(bot), Metrics(bot)
+        playground = Playground(bot, open_sandbox)
+        app = web.Application(middlewares=[errors_as_json, self._access.guard])
+        app.on_response_prepare.append(add_headers)
+        app.add_routes(
+            [
+                web.get("/", _index),
+                web.static("/static", STATIC),
+                web.delete("/api/session", self._access.sign_out),
+                *HealthRoutes(bot).table,
+                *GuildRoutes(bot).table,
+                *SettingsRoutes(bot, feeds).table,
+                *ActionRoutes(bot, rounds).table,
+                *stream.table,
+                *metrics.table,
+                *playground.table,
+            ]
+        )
+        # No access log: the sign-in link has the token in it.
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=_CLOSING_SECONDS)
+        await runner.setup()
+        with (
+            event_log.listening(metrics.hear),
+            event_log.listening(stream.hear),
+            event_log.listening(playground.hear),
+        ):
+            try:
+                await web.SockSite(runner, self._socket).start()
+                hint = "`guildmate panel` prints the sign-in link."
+                structlog.get_logger().info("panel.listening", url=str(self.url), detail=hint)
+                yield app
+            finally:
+                rounds.stop_all()
+                stream.close()
+                await runner.cleanup()
+
+
+async def _index(_request: web.Request) -> web.FileResponse:
+    return web.FileResponse(STATIC / "index.html")

@@ -1,0 +1,93 @@
+"""A server's settings and persona, and the feeds that it can choose from."""
+
+import asyncio
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from aiohttp import web
+
+from actors.requests import Change, ChangeSettings, GetSettings, ResetSettings
+from adapters.feeds.parse import public_address
+from adapters.feeds.watcher import FeedWatcher
+from adapters.panel.bot import Bot
+from adapters.panel.guild_routes import GUILD_PATH
+from adapters.panel.wire import done, read_bytes, read_object, reply
+from models.settings import GuildSettings
+
+MAX_SETTINGS_BYTES = 1024 * 1024  # the longest persona, in any script
+_POSTS_SHOWN = 3
+
+
+class SettingsRoutes:
+    def __init__(self, bot: Bot, feeds: FeedWatcher | None) -> None:
+        self._bot, self._feeds = bot, feeds
+        self._one_card = asyncio.Lock()  # each may take 20 MB
+        self.table = [
+            web.get(f"{GUILD_PATH}/settings", self._show),
+            web.patch(f"{GUILD_PATH}/settings", self._change),
+            web.delete(f"{GUILD_PATH}/settings/{{key}}", self._reset),
+            web.put(f"{GUILD_PATH}/card", self._import_card),
+            web.get("/api/feeds", self._list_feeds),
+        ]
+
+    async def _show(self, request: web.Request) -> web.Response:
+        return reply({"settings": await self._settings(self._guild_id(request))})
+
+    async def _change(self, request: web.Request) -> web.Response:
+        guild_id = self._guild_id(request)
+        values = await read_object(request, MAX_SETTINGS_BYTES)
+        return await self._apply(guild_id, ChangeSettings(values))
+
+    async def _reset(self, request: web.Request) -> web.Response:
+        reset = ResetSettings((request.match_info["key"],))
+        return await self._apply(self._guild_id(request), reset)
+
+    async def _import_card(self, request: web.Request) -> web.Response:
+        from adapters.cards import MAX_CARD_BYTES, read_card  # Pillow is slow to import
+
+        guild_id = self._guild_id(request)
+        async with self._one_card:
+            persona = await asyncio.to_thread(read_card, await read_bytes(request, MAX_CARD_BYTES))
+        return await self._apply(guild_id, ChangeSettings({"persona": persona.model_dump()}))
+
+    async def _list_feeds(self, _request: web.Request) -> web.Response:
+        watcher = self._feeds
+        feeds = [_feed_view(watcher, name) for name in watcher.urls] if watcher else []
+        return reply({"feeds": feeds})
+
+    def _guild_id(self, request: web.Request) -> int:
+        return self._bot.guild(request.match_info["guild"]).info.id
+
+    async def _apply(self, guild_id: int, change: Change) -> web.Response:
+        answer = await self._bot.ask(guild_id, change)
+        return done(answer.text, settings=await self._settings(guild_id))
+
+    async def _settings(self, guild_id: int) -> dict[str, Any]:
+        answer = await self._bot.ask(guild_id, GetSettings())
+        return {view.key: asdict(view) | {"type": _types()[view.key]} for view in answer.settings}
+
+
+@cache
+def _types() -> dict[str, str]:
+    """JSON Schema's name for each setting's type, from which the page picks its control."""
+    fields = GuildSettings.model_json_schema(mode="serialization")["properties"]
+    return {
+        key: field.get("type", "object" if "$ref" in field else "string")
+        for key, field in fields.items()
+    }
+
+
+def _feed_view(watcher: FeedWatcher, name: str) -> dict[str, Any]:
+    posts, error = watcher.posts.get(name), watcher.errors.get(name)
+    return {
+        "name": name,
+        "address": public_address(watcher.urls[name]),
+        "state": "failing" if error else "unread" if posts is None else "ok",
+        "error": error,
+        "count": len(posts or ()),
+        "newest": [
+            {"title": post.title, "link": post.link, "published": post.published}
+            for post in (posts or ())[:_POSTS_SHOWN]
+        ],
+    }
