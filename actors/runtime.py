@@ -33,6 +33,14 @@ class Alarm:
     """A time that the actor asked for has come."""
 
 
+@dataclass(frozen=True, slots=True)
+class Crash:
+    actor: "Actor[Any]"
+    error: BaseException
+    fatal_message: object  # not to be handled again, but whoever sent it may be waiting
+    unread: tuple[Any, ...]
+
+
 class Actor(pykka.ThreadingActor, Generic[Message]):
     """Handles one message at a time, and reports its own crash with the mail it had not read."""
 
@@ -43,6 +51,7 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
         self._runtime = runtime
         self._on_crash = on_crash
         self._alarm: float | None = None
+        self._fatal_message: object = None
 
     def handle(self, message: Message | Start | Alarm) -> None:
         raise NotImplementedError
@@ -67,9 +76,11 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
             self._alarm = None
         try:
             self.handle(message)
-        except Exception:
-            raise
-        except BaseException as error:  # pykka would stop every actor for one of these
+        except BaseException as error:
+            self._fatal_message = message
+            if isinstance(error, Exception):
+                raise
+            # Pykka would stop every actor for one of these.
             raise RuntimeError(f"{type(error).__name__} in a handler") from error
 
     def on_stop(self) -> None:
@@ -82,7 +93,7 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
             self.on_stop()
         finally:
             mail = tuple(m for m in unread if not isinstance(m, Start | Alarm | _ActorStop))
-            self._on_crash(self, exception_value, mail)
+            self._on_crash(Crash(self, exception_value, self._fatal_message, mail))
 
     @property
     def _inbox(self) -> "queue.SimpleQueue[Any]":
@@ -94,7 +105,7 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
         return queue.SimpleQueue()  # several times quicker than pykka's Queue
 
 
-CrashReport = Callable[[Actor[Any], BaseException, tuple[Any, ...]], object]
+CrashReport = Callable[[Crash], object]
 Started = TypeVar("Started", bound=Actor[Any])
 
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, assert_never
+from typing import Literal, assert_never
 
 import structlog
 
@@ -13,7 +13,7 @@ from actors.inference import InferenceActor, ModelHost
 from actors.jobs import MODEL_DOWN, InferenceOrder, Job
 from actors.ports import Venue
 from actors.requests import Answer, Ask
-from actors.runtime import Actor, Alarm, CrashReport, Runtime, Start
+from actors.runtime import Actor, Alarm, Crash, CrashReport, Runtime, Start
 from models.back_off import BackOff
 from models.chat import GuildInfo
 from models.moment import HOUR, MINUTE
@@ -26,6 +26,7 @@ MAILBOX_LIMIT = 2500
 
 UNKNOWN_GUILD = Answer("It is not in that server.", "unknown_guild")
 PARKED = Answer("It kept crashing in this server and is parked. See the host's log.", "parked")
+_CRASHED = Answer("Something broke while doing that. See the host's log.", "crashed")
 
 Health = Literal["running", "restarting", "parked"]
 
@@ -53,9 +54,7 @@ class Forward:
 @dataclass(frozen=True, slots=True)
 class Crashed:
     guild_id: int | None  # None for the inference actor
-    actor: Actor[Any]
-    error: BaseException
-    unread: tuple[Any, ...]
+    crash: Crash
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,10 +115,11 @@ class Supervisor(Actor[SupervisorMessage]):
                 self._admit(message)
             case GuildRemoved(guild_id):
                 self._dismiss(guild_id)
-            case Crashed(None):
-                self._inference_crashed(message)
-            case Crashed():
-                self._guild_crashed(message)
+            case Crashed(crashed_in, crash):
+                if crashed_in is None:
+                    self._inference_crashed(crash)
+                else:
+                    self._guild_crashed(crashed_in, crash)
             case Barrier(reached):
                 reached()
             case Start():
@@ -164,7 +164,7 @@ class Supervisor(Actor[SupervisorMessage]):
             child.held.append(mail)
 
     def _report_to_me(self, guild_id: int | None) -> CrashReport:
-        return lambda actor, error, unread: self.tell(Crashed(guild_id, actor, error, unread))
+        return lambda crash: self.tell(Crashed(guild_id, crash))
 
     def _start_guild(self, child: Child) -> None:
         report = self._report_to_me(child.info.id)
@@ -178,11 +178,12 @@ class Supervisor(Actor[SupervisorMessage]):
         actor = InferenceActor(self._runtime, self._report_to_me(None), self._host)
         self.inference = self._runtime.start(actor)
 
-    def _guild_crashed(self, crash: Crashed) -> None:
-        child = self.children.get(crash.guild_id or 0)
+    def _guild_crashed(self, guild_id: int, crash: Crash) -> None:
+        _refuse(crash.fatal_message, _CRASHED)
+        child = self.children.get(guild_id)
         if child is None or child.actor is not crash.actor:
             return
-        log = self._log.bind(actor="guild", guild_id=str(crash.guild_id))
+        log = self._log.bind(actor="guild", guild_id=str(guild_id))
         now = self._runtime.clock.now()
         delay = child.back_off.after_failure(now)
         child.actor, child.health = None, "restarting"
@@ -190,17 +191,17 @@ class Supervisor(Actor[SupervisorMessage]):
         if child.back_off.failures >= PARK_AFTER_CRASHES:
             child.health, delay = "parked", PARKED_FOR
             log.error("actor.parked", retry_in_s=delay)
-        self._restarts[crash.guild_id] = now + delay
+        self._restarts[guild_id] = now + delay
         later, child.held = child.held or (), None
         for mail in (*crash.unread, *later):
             self._forward(child, mail)
 
-    def _inference_crashed(self, crash: Crashed) -> None:
+    def _inference_crashed(self, crash: Crash) -> None:
         self.inference = None
         self._log.error("actor.crashed", actor="inference", exc_info=crash.error)
         now = self._runtime.clock.now()
         self._restarts[None] = now + self._inference_back_off.after_failure(now)
-        for job in crash.unread:
+        for job in (crash.fatal_message, *crash.unread):
             if isinstance(job, Job):
                 job.done(MODEL_DOWN)
 
@@ -228,6 +229,6 @@ def _may_shed(message: GuildMessage, backlog: int) -> bool:
     return isinstance(message, PresenceChanged)
 
 
-def _refuse(message: GuildMessage, answer: Answer) -> None:
+def _refuse(message: object, answer: Answer) -> None:
     if isinstance(message, Ask):
         message.respond(answer)

@@ -10,7 +10,7 @@ import structlog
 from actors.inference import ModelHost, ModelState
 from actors.model_port import Model, ModelDied, ModelReady
 from actors.requests import Answer, Ask, Request
-from actors.runtime import ThreadRuntime
+from actors.runtime import Crash, ThreadRuntime
 from actors.supervisor import Supervisor
 from adapters.clock import SystemClock
 from models.errors import GuildmateError, InputError
@@ -76,7 +76,8 @@ class Core:
             elif not self._patient:
                 self.end(GuildmateError(state.reason))
 
-    def _supervisor_died(self, _actor: object, error: BaseException, _unread: object) -> None:
+    def _supervisor_died(self, crash: Crash) -> None:
+        error = crash.error
         structlog.get_logger().critical("actor.crashed", actor="supervisor", exc_info=error)
         self.soon(self.end, GuildmateError(f"The supervisor crashed: {error!r}. Start it again."))
 

@@ -32,6 +32,8 @@ class Guild:
         self.conversations: Recent[int, Conversation] = Recent(MAX_CONVERSATIONS)
         self.members: Recent[int, Member] = Recent(MAX_MEMBERS)
         self.reply_times: Recent[int, list[float]] = Recent(MAX_MEMBERS)
+        # A history that was fetched just before a deletion still holds the message.
+        self.deleted: Recent[int, None] = Recent(100)
         self.modes: dict[int, Mode] = {}
         self._enabled_since: dict[int, float] = {}
         self.apply_settings(now)
@@ -70,7 +72,8 @@ class Guild:
     def may_keep(self, message: ChatMessage) -> bool:
         """Whether an earlier message may enter a prompt."""
         wanted = message.sender is Sender.SELF or self.listens_to(message)
-        return wanted and bool(message.text) and message.time >= self.state.forgotten_at
+        gone = message.id in self.deleted or message.time < self.state.forgotten_at
+        return wanted and bool(message.text) and not gone
 
     def note_talker(self, message: ChatMessage, now: float) -> None:
         member = self.members.get(message.author_id) or Member(message.author_id, "", 0, now)

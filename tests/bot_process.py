@@ -85,7 +85,7 @@ class BotProcess:
             for name, value in fields.items()
         }
         if event:
-            wanted["event"] = event
+            wanted = {"event": event} | wanted  # first, so that predicates see only such lines
         return [line for line in self.log[after:] if matches(line.get, wanted)]
 
     def wait_for(self, event, *, timeout=TIMEOUT, after=0, **fields):

@@ -121,7 +121,11 @@ class World:
         self.seed, self.log, self.feeds = seed, [], {}
         self.runtime = InlineRuntime(start)
         self.clock = self.runtime.clock
-        self.model, self.chat, self.store = ScriptedModel(), RecordingChat(self.clock), MemoryStore()
+        self.model, self.chat, self.store = (
+            ScriptedModel(),
+            RecordingChat(self.clock),
+            MemoryStore(),
+        )
         defaults = {
             "channels": [GENERAL, FORUM, ELSEWHERE],
             "reaction_probability": 0,
@@ -144,7 +148,9 @@ class World:
             assert not self.events("actor.crashed") + self.events("timer.failed")
 
     def _start(self):
-        self.supervisor = self.runtime.start(Supervisor(self.runtime, _raise, ModelHost(self.model)))
+        self.supervisor = self.runtime.start(
+            Supervisor(self.runtime, _raise, ModelHost(self.model))
+        )
         self.venue = Venue(self.chat, self.store, self.file, self.feeds.get, seed=self.seed)
         channels = {
             GENERAL: ChannelInfo("general"),
@@ -220,5 +226,5 @@ class World:
         return [sent for sent in self.chat.sent if sent.channel_id == channel]
 
 
-def _raise(actor, error, unread):
-    raise error
+def _raise(crash):
+    raise crash.error

@@ -27,7 +27,6 @@ CONVERSATION_INTERVAL = 3 * MINUTE
 MOOD_INTERVAL = HOUR
 _NICKNAME_LIMIT = 32
 
-_CRASHED = Failure("crashed", "Something broke while doing that. See the host's log.", fault=True)
 _STOPPED = Failure("stopped", "It was stopped or restarted before it had finished.")
 _RESET = Failure("reset", "An admin changed what it may remember or post.")
 
@@ -73,11 +72,7 @@ class GuildActor(Actor[events.GuildMessage]):
                 if missed_events:  # edits and deletions among them: read the channels afresh
                     self._listener.forget_text()
             case requests.Ask(request, respond):
-                try:
-                    self._answer(request, respond)
-                except Exception:
-                    respond(Answer.refuse(_CRASHED))
-                    raise
+                self._answer(request, respond)
             case Start():
                 self._begin()
             case _:

@@ -9,7 +9,7 @@ from actors.requests import Respond, SharePost, SpeakNow
 from models import post_ledger
 from models.addressing import Addressed
 from models.chat import ChatMessage, Failure, Presence
-from models.conversation import Conversation, with_edit
+from models.conversation import Conversation, unquoted, with_edit
 from models.decision import Action, Decision, Trigger
 from models.engine import STILL_CURRENT, Cue, DecisionEngine, silence
 from models.guild import Mode
@@ -121,6 +121,8 @@ class Cues:
             for author_id, cue in list(waiting.items()):
                 if cue.message is None or unwanted(cue.message):
                     del waiting[author_id]
+                else:
+                    waiting[author_id] = replace(cue, message=unquoted(cue.message, unwanted))
 
     def feeds(self) -> post_ledger.Feeds:
         guild = self._desk.guild

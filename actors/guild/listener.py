@@ -70,6 +70,8 @@ class Listener:
         self._cues.on_edit(edited)
 
     def on_delete(self, channel_id: int, message_ids: frozenset[int]) -> None:
+        for message_id in message_ids:
+            self._desk.guild.deleted.put(message_id, None)
         conversation = self._desk.guild.conversations.get(channel_id)
         self._remove(
             [conversation] if conversation else [], lambda m: m.id in message_ids, _DELETED

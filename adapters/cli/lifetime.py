@@ -1,6 +1,7 @@
 """What the long-running commands share: ending in order, and reading standard input."""
 
 import asyncio
+import os
 import signal
 import sys
 import threading
@@ -9,15 +10,24 @@ from typing import Any
 
 from adapters.core import Core
 
-_CLOSING_SECONDS = 1.5
+_CLOSING_SECONDS = 1.0
+_SECONDS_TO_STOP = 4.5
 _LINES_READ_AHEAD = 256
 _LONGEST_LINE = 4000  # Discord's own limit; the rest of a line is passed over
 
 
 async def until_ended(core: Core, *work: Coroutine[Any, Any, None]) -> None:
     """Runs until one piece of work finishes, the core ends, or SIGTERM or Ctrl-C comes."""
+
+    def on_signal(*_signal: object) -> None:
+        core.soon(core.end)
+        # A name look-up or a closing socket cannot be interrupted. The worker dies with its parent.
+        last_resort = threading.Timer(_SECONDS_TO_STOP, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
+
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: core.soon(core.end))
+        signal.signal(stop, on_signal)
     tasks = [asyncio.create_task(each) for each in work]
     done, _ = await asyncio.wait([core.ended, *tasks], return_when=asyncio.FIRST_COMPLETED)
     for task in tasks:

@@ -15,7 +15,7 @@ from models.recent import Recent
 # Discord allows 50 requests a second, and bans an address at 10,000 invalid ones in 10 minutes.
 REQUESTS_PER_SECOND = 40
 _BURST = 5
-MAX_INVALID_REQUESTS = 500
+MAX_INVALID_REQUESTS = 1000
 _INVALID_WINDOW = 10 * MINUTE
 REFUSALS_BEFORE_PAUSE = 3
 _PAUSE_AFTER_REFUSALS = MINUTE
@@ -65,7 +65,8 @@ class Traffic:
         self, _session: object, _context: object, exchange: aiohttp.TraceRequestEndParams
     ) -> None:
         response, now = exchange.response, self._clock.now()
-        if response.status in (401, 403, 429):
+        excused = response.headers.get("X-RateLimit-Scope") == "shared"
+        if response.status in (401, 403, 429) and not excused:
             self._invalid.append(now)
         if date := response.headers.get("Date"):
             ahead = parsedate_to_datetime(date).timestamp() + 0.5 - now

@@ -8,6 +8,7 @@ from actors.events import MessagePosted
 from actors.inference import ModelHost
 from actors.model_port import JobDone, Model, ModelDied, ModelEvent, ModelReady
 from actors.ports import Venue
+from actors.runtime import Crash
 from actors.supervisor import GuildAvailable, Supervisor
 from adapters import event_log
 from adapters.memory import MemoryChat, MemoryStore
@@ -63,8 +64,8 @@ class _Stage(InlineRuntime):
         if isinstance(state, ModelDied):
             self._failure = state.reason
 
-    def _on_crash(self, _actor: object, error: BaseException, _unread: object) -> None:
-        raise error
+    def _on_crash(self, crash: Crash) -> None:
+        raise crash.error
 
 
 def replay_file(file: SettingsFile, guild_id: int | None) -> SettingsFile:

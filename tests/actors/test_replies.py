@@ -1,7 +1,7 @@
 import pytest
 
 from actors import requests
-from actors.events import GuildUpdated
+from actors.events import GuildUpdated, MessagesDeleted
 from actors.guild.speech import MAX_ATTEMPTS
 from actors.model_port import ModelBusy
 from models import restraint
@@ -220,6 +220,19 @@ def test_a_deleted_message_also_leaves_the_reply_that_quotes_it(world):
     world.release_model()
     assert "secret" not in repr(world.model.prompts[-1])
     assert len(world.chat.sent) == 1
+
+
+def test_a_deleted_message_leaves_a_waiting_mention_and_a_history_already_fetched(world):
+    secret = world.post("ben", "a secret")
+    world.route(MessagesDeleted(GENERAL, frozenset([secret.id])))
+    world.model.holding = True
+    world.ping("cai", "hello")
+    other = world.post("ben", "another secret")
+    world.ping("ana", "what about this?", quoted=other)
+    world.delete(other)
+    world.release_model()
+    assert len(world.chat.sent) == 2
+    assert "secret" not in repr(world.model.prompts)
 
 
 def test_two_guilds_are_served_at_once_and_neither_sees_the_others_text(world):
