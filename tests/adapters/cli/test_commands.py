@@ -1,0 +1,179 @@
+"""The commands that need no Discord, as a user runs them."""
+
+import json
+import random
+import signal
+import subprocess
+from datetime import UTC, datetime, timedelta
+
+import emoji
+import pytest
+
+from tests.scene import GUILDMATE, assert_one_clear_line, clean_environment, leaving_no_process
+
+
+@pytest.fixture
+def guildmate(tmp_path):
+    def run(*arguments, stdin=""):
+        return subprocess.run(
+            [*GUILDMATE, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=clean_environment(),
+            check=False,
+        )
+
+    return run
+
+
+def write_log(path, days, bursts_a_day):
+    rng, start = random.Random(4), datetime(2026, 3, 1, tzinfo=UTC)
+    bursts = sorted(rng.uniform(0, days * 86_400) for _ in range(days * bursts_a_day))
+    seconds = sorted(
+        at + n * rng.uniform(20, 200) for at in bursts for n in range(rng.randint(1, 12))
+    )
+    lines = (
+        {
+            "time": (start + timedelta(seconds=at)).isoformat(),
+            "author": f"member{rng.randrange(5)}",
+            "text": f"Remark {n}.",
+        }
+        for n, at in enumerate(seconds)
+    )
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return path
+
+
+def events_of(result):
+    assert (result.returncode, result.stderr) == (0, "")
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_with_no_command_and_no_token_it_plays_the_sandbox(guildmate, small_gguf):
+    result = guildmate("--model", small_gguf, stdin="Miku, do you like \x1b[2J rain?\n")
+    assert (result.returncode, "sandbox" in result.stderr) == (0, True)
+    lines = [line.strip() for line in result.stdout.splitlines()]
+    assert sum(line.startswith("└") and emoji.emoji_count(line) for line in lines) == 5
+    assert sum(line.startswith("Miku  ") for line in lines) == 2
+    assert "\x1b" not in result.stdout
+
+
+def test_pick_gives_a_line_for_every_line(guildmate, tiny_gguf):
+    messages = "\ufeffwe won the match\r\n\r\n" + "so long " * 5000 + "\nno line end"
+    result = guildmate("pick", "--model", tiny_gguf, stdin=messages)
+    assert [emoji.is_emoji(line) for line in result.stdout.splitlines()] == [
+        True,
+        False,
+        True,
+        True,
+    ]
+
+
+def test_pick_answers_before_the_next_line_and_stops_on_ctrl_c(tiny_gguf, tmp_path):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [*GUILDMATE, "pick", "--model", tiny_gguf]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=clean_environment(), bufsize=0, **pipes
+    ) as pick:
+        for line in (b"thank you\n", b"good night\n"):
+            pick.stdin.write(line)
+            assert emoji.is_emoji(pick.stdout.readline().decode().strip())
+        with leaving_no_process(pick.pid):
+            pick.send_signal(signal.SIGINT)
+            assert pick.wait(5) == 0
+        assert pick.stderr.read() == b""
+
+
+def test_model_prints_the_path(guildmate, tiny_gguf):
+    assert guildmate("model", "TINY").stdout == f"{tiny_gguf}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("serve",), "DISCORD_TOKEN is not set"),
+        (("sandbox", "--model", "gone.gguf"), "gone.gguf"),
+        (("pick", "--threads", "many"), "threads"),
+        (("replay", "gone.jsonl", "--no-model"), "gone.jsonl"),
+        (("copy-state", "mysql://localhost/db"), "postgresql://"),
+    ],
+)
+def test_bad_usage_is_one_clear_line_and_status_2(guildmate, arguments, words):
+    result = guildmate(*arguments)
+    assert result.returncode == 2
+    assert_one_clear_line(result.stderr, words)
+
+
+def test_a_replay_is_the_same_for_the_same_seed(guildmate, tmp_path):
+    log = write_log(tmp_path / "chat.jsonl", days=3, bursts_a_day=10)
+    first, again, other = (
+        events_of(guildmate("replay", log, "--no-model", "--json", "--seed", seed))
+        for seed in (1, 1, 2)
+    )
+    assert first == again != other
+    assert first[-1]["timestamp"].startswith("2026-03-0")
+    assert not any(field in event for event in first for field in ("text", "emoji", "heard"))
+
+
+def test_a_replay_decides_the_same_with_the_model_as_without(guildmate, tmp_path, small_gguf):
+    def decisions(events):
+        return [event for event in events if event["event"] == "decision"]
+
+    log = write_log(tmp_path / "chat.jsonl", days=1, bursts_a_day=4)
+    with_model = events_of(guildmate("replay", log, "--json", "--model", small_gguf))
+    assert decisions(with_model) == decisions(
+        events_of(guildmate("replay", log, "--json", "--no-model"))
+    )
+    assert all(event["text"] for event in with_model if event["event"] == "message.sent")
+    assert any(event.get("emoji") for event in with_model)
+
+
+@pytest.mark.parametrize("bursts_a_day", [5, 100], ids=["slow", "busy"])
+def test_at_defaults_it_joins_twice_a_day_and_keeps_its_budget(guildmate, tmp_path, bursts_a_day):
+    log = write_log(tmp_path / "chat.jsonl", days=10, bursts_a_day=bursts_a_day)
+    sent = [
+        e
+        for e in events_of(guildmate("replay", log, "--no-model", "--json"))
+        if e["event"] == "message.sent"
+    ]
+    assert sum(event["action"] == "join_conversation" for event in sent) >= 2 * 10
+    times = [datetime.fromisoformat(e["timestamp"]) for e in sent if e["action"] != "reply"]
+    assert all(b - a >= timedelta(days=1) for a, b in zip(times, times[12:], strict=False))
+
+
+def test_the_report_says_what_when_and_why_under_the_operators_settings(guildmate, tmp_path):
+    log = write_log(tmp_path / "chat.jsonl", days=2, bursts_a_day=10)
+    (tmp_path / "guildmate.toml").write_text("[guilds.7]\nchattiness = 0\ntime_zone = 'Asia/Tokyo'")
+    report = guildmate("replay", log, "--no-model").stdout
+    assert all(
+        part in report for part in ("join_conversation (", "  why ", "  to    Remark", "23:00")
+    )
+    quiet = guildmate("replay", log, "--no-model", "--guild", 7).stdout
+    assert "Spoke       0" in quiet
+    assert "Asia/Tokyo" in quiet
+
+
+def test_a_discord_export_replays_with_its_mentions_and_without_its_bots(guildmate, tmp_path):
+    def message(number, text, is_bot=False, mentions=()):
+        return {
+            "id": str(number),
+            "type": "Default",
+            "timestamp": f"2026-03-01T10:0{number}:00.1234567+01:00",
+            "content": text,
+            "author": {
+                "id": str(10 + number),
+                "name": "member",
+                "nickname": "Member",
+                "isBot": is_bot,
+            },
+            "mentions": [{"id": "99", "name": name, "nickname": name} for name in mentions],
+        }
+
+    messages = [message(1, "hi Miku", is_bot=True), message(2, "@Miku hello", mentions=["Miku"])]
+    (tmp_path / "export.json").write_text(json.dumps({"guild": {}, "messages": messages}, indent=2))
+    events = events_of(guildmate("replay", "export.json", "--no-model", "--json"))
+    assert [(e["message_id"], e["reason"]) for e in events if e["event"] == "message.sent"] == [
+        ("2", "mention")
+    ]
