@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
@@ -79,6 +79,35 @@ def panel(
     from adapters.cli.panel import run_panel
 
     run_panel(_settings(context).host, token_only=token)
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    guild: Annotated[
+        list[int] | None, typer.Option(help="Check this server's channels alone.", metavar="ID")
+    ] = None,
+    all_guilds: Annotated[
+        bool, typer.Option("--all-guilds", help="Check every server, however long it takes.")
+    ] = False,
+    model: options.Model = None,
+    model_url: options.ModelUrl = None,
+    threads: options.Threads = None,
+    config: options.Config = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    panel_host: options.PanelHost = None,
+    panel_port: options.PanelPort = None,
+    shard_count: options.ShardCount = None,
+    shard_ids: options.ShardIds = None,
+    discord_api: options.DiscordApi = None,
+    discord_gateway: options.DiscordGateway = None,
+) -> None:
+    """Check the set-up, and say how to mend it. Safe beside a running bot."""
+    from adapters.doctor.examination import run_doctor
+    from adapters.doctor.permissions import Scope
+
+    raise typer.Exit(run_doctor(_flags(context), Scope(frozenset(guild or ()), all_guilds)))
 
 
 @app.command()
@@ -171,8 +200,11 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 def _settings(context: typer.Context) -> "Config":
     from adapters.config import load_config
+
+    return load_config(**_flags(context))
+
+
+def _flags(context: typer.Context) -> dict[str, Any]:
     from adapters.host_settings import HostSettings
 
-    return load_config(
-        **{k: v for k, v in context.params.items() if k in HostSettings.model_fields}
-    )
+    return {k: v for k, v in context.params.items() if k in HostSettings.model_fields}

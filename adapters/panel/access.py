@@ -123,6 +123,8 @@ def _unauthorized(request: web.Request) -> web.Response:
     )
     response = ApiError(HTTPStatus.UNAUTHORIZED, "unauthorized", message).response()
     if "text/html" in request.headers.get("Accept", ""):
-        response.body, response.content_type = _SIGN_IN_PAGE.read_bytes(), "text/html"
+        page = _SIGN_IN_PAGE.read_bytes()
+        response.body = page.replace(b" hidden>", b">") if "token" in request.query else page
+        response.content_type = "text/html"
     response.headers["WWW-Authenticate"] = "Bearer"
     return response

@@ -7,7 +7,7 @@ from typing import Any
 from aiohttp import web
 from pydantic import Field
 
-from actors.requests import AwaitIdle
+from actors.requests import AwaitIdle, GetStatus
 from adapters.event_log import Event
 from adapters.memory import KEPT_MESSAGES
 from adapters.panel.bot import Bot
@@ -53,21 +53,28 @@ class Playground:
         self._results.put(event["message_id"], result)
 
     async def _show(self, _request: web.Request) -> web.Response:
-        sandbox = self._sandbox
-        messages = [self._view(message) for message in sandbox.transcript()]
-        return reply({"guild_id": _SANDBOX_ID, "name": sandbox.bot_name, "messages": messages})
+        name = await self._persona_name()
+        messages = [self._view(message, name) for message in self._sandbox.transcript()]
+        return reply({"guild_id": _SANDBOX_ID, "name": name, "messages": messages})
 
     async def _say(self, request: web.Request) -> web.Response:
         line = parse(Line, await read_object(request))
+        await self._persona_name()  # so that its actor has started, and reads its mail in order
         self._sandbox.post(USER, line.text, line.mention)
         await self._bot.ask(GUILD_ID, AwaitIdle())
         return await self._show(request)
 
-    def _view(self, message: ChatMessage) -> dict[str, Any]:
+    async def _persona_name(self) -> str:
+        first_name = self._sandbox.bot_name
+        status = (await self._bot.ask(GUILD_ID, GetStatus())).status
+        return status.persona if status else first_name
+
+    def _view(self, message: ChatMessage, persona_name: str) -> dict[str, Any]:
+        own = message.sender is Sender.SELF
         return {
             "id": str(message.id),
-            "author": message.author,
-            "own": message.sender is Sender.SELF,
+            "author": persona_name if own else message.author,
+            "own": own,
             "text": message.text,
             **self._results.get(str(message.id), {}),
         }

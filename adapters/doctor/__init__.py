@@ -1,0 +1,1 @@
+"""`doctor`: checks the set-up without changing it, and says how to mend what is wrong."""

@@ -1,0 +1,78 @@
+"""Loads the model, and times one pick and one reply through the inference actor."""
+
+import asyncio
+import time
+from functools import partial
+
+from actors.guild.reactions import SECONDS_TO_REACT
+from actors.guild.speech import SECONDS_TO_REPLY
+from actors.jobs import Job, Priority
+from actors.model_port import Model, ModelReady
+from adapters.config import Config
+from adapters.core import Core, running
+from adapters.doctor.report import Report
+from models.chat import Failure
+from models.errors import GuildmateError
+from models.moods import WAKING
+from models.reply_text import clean_reply
+from models.work import Completion, Line, PickRequest, Ranking, ReplyRequest, Request, Result
+
+SLOW_PICK_SECONDS = 5
+SLOW_REPLY_SECONDS = 30
+_NEWS = "I finally passed my driving test!"
+_ASKER = "otter"
+_OTHER_MODEL = "Try another model with --model."
+_TOO_SLOW = "That is slow: choose a smaller --model, or leave more cores free."
+
+
+async def check_model(report: Report, config: Config, model: Model) -> None:
+    began = time.monotonic()
+    async with running(model, config.host.model_hang_seconds) as core:
+        core.ended.add_done_callback(lambda _: core.model_loaded.set())
+        await core.model_loaded.wait()
+        if core.ended.done():
+            await core.ended  # which raises why the model did not start
+        name = core.model_state.name if isinstance(core.model_state, ModelReady) else "It"
+        report.ok("model", f"{name} loaded in {time.monotonic() - began:.1f} s.")
+        with report.checking("pick"):
+            await _check_pick(report, core)
+        with report.checking("reply"):
+            await _check_reply(report, core, config)
+
+
+async def _check_pick(report: Report, core: Core) -> None:
+    ranking, seconds = await _timed(core, PickRequest(_NEWS), SECONDS_TO_REACT)
+    if not (isinstance(ranking, Ranking) and ranking.candidates):
+        raise GuildmateError(f"The model's answer was not an emoji. {_OTHER_MODEL}")
+    text = f"{ranking.candidates[0].emoji} for “{_NEWS}” in {seconds * 1000:,.0f} ms."
+    _tell(report, "pick", text, slow=seconds > SLOW_PICK_SECONDS)
+
+
+async def _check_reply(report: Report, core: Core, config: Config) -> None:
+    persona = config.file.resolve(0, {}).persona
+    history = (Line(1, _ASKER, f"Hi {persona.name}, how is your day going?"),)
+    request = ReplyRequest("doctor", persona, WAKING[0].prompt_line, history)
+    written, seconds = await _timed(core, request, SECONDS_TO_REPLY)
+    text = isinstance(written, Completion) and clean_reply(written, persona.name, [_ASKER])
+    if not text:
+        raise GuildmateError(f"The model wrote nothing usable. {_OTHER_MODEL}")
+    _tell(report, "reply", f"“{text}” in {seconds:.1f} s.", slow=seconds > SLOW_REPLY_SECONDS)
+
+
+def _tell(report: Report, topic: str, text: str, slow: bool) -> None:
+    if slow:
+        report.warn(topic, f"{text} {_TOO_SLOW}")
+    else:
+        report.ok(topic, text)
+
+
+async def _timed(core: Core, request: Request, seconds: float) -> tuple[Result, float]:
+    box: asyncio.Queue[Result | Failure] = asyncio.Queue()
+    began, done = core.clock.now(), partial(core.soon, box.put_nowait)
+    core.supervisor.order(Job(0, request, Priority.COMMAND, began + seconds, done))
+    outcome = await box.get()
+    if isinstance(outcome, Failure):
+        # There is no log to look in here, so a death is told in its own words.
+        cause = getattr(core.model_state, "reason", outcome.detail)
+        raise GuildmateError(f"{cause} {_OTHER_MODEL}")
+    return outcome, core.clock.now() - began

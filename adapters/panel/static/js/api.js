@@ -1,0 +1,58 @@
+// Requests to the bot. A view's `signal` is aborted when the user leaves it.
+
+export const UNREACHABLE = "Guildmate does not answer. Check that it is still running.";
+
+export async function api(path, { method = "GET", json, body, signal } = {}) {
+  const response = await fetch(`api/${path}`, {
+    method,
+    signal,
+    body: json === undefined ? body : JSON.stringify(json),
+  }).catch((error) => {
+    throw signal?.aborted ? error : new Error(UNREACHABLE);
+  });
+  if (response.status === 401) location.reload(); // which brings the sign-in page
+  const answer = await response.json().catch(() => ({ message: UNREACHABLE }));
+  signal?.throwIfAborted();
+  // An error starts with its field's name, which the page shows by where it puts the message.
+  if (!response.ok)
+    throw new Error(answer.message.replace(/^[a-z_]+: (.)/, (_, first) => first.toUpperCase()));
+  return answer;
+}
+
+/** Runs `refresh` now, and then now and again while the page can be seen. */
+export async function poll(signal, seconds, refresh) {
+  await refresh();
+  const again = async () => {
+    if (signal?.aborted) return;
+    if (!document.hidden) await refresh().catch(() => {}); // the banner reports an outage
+    setTimeout(again, seconds * 1000);
+  };
+  setTimeout(again, seconds * 1000);
+}
+
+/** Wraps a loader so that a slow earlier answer never replaces a later one. */
+export function latestOnly(load, show) {
+  let asked = 0;
+  let shown = 0;
+  return async (...given) => {
+    const turn = ++asked;
+    const answer = await load(...given);
+    if (turn < shown) return;
+    shown = turn;
+    show(answer);
+  };
+}
+
+/** Streams events, starting with the recent ones each time it connects. */
+export function watch(signal, guildId, { onEvent, onOpen, onLost }) {
+  if (signal.aborted) return;
+  const source = new EventSource(`api/events${guildId ? `?guild_id=${guildId}` : ""}`);
+  source.onmessage = (message) => onEvent(JSON.parse(message.data));
+  source.onopen = () => onOpen?.();
+  source.onerror = () => {
+    onLost?.();
+    source.close(); // a browser gives up by itself after a refusal, so every retry is made here
+    setTimeout(() => watch(signal, guildId, { onEvent, onOpen, onLost }), 3000);
+  };
+  signal.addEventListener("abort", () => source.close());
+}

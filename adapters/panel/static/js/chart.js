@@ -1,0 +1,62 @@
+// A server's last 24 hours as bars: messages heard, and in front its reactions and messages.
+
+import { el, svg } from "./dom.js";
+import { number, sum } from "./format.js";
+
+const SERIES = { heard: "Heard", reacted: "Reacted", spoke: "Spoke" };
+const SPANS = { heard: [1, 8], reacted: [1, 4], spoke: [5, 4] }; // offset and width in a slot
+const SLOT = 10;
+const HEIGHT = 100;
+
+const peak = (activity) => Math.max(...Object.values(activity).flat());
+const describe = (amount) =>
+  Object.entries(SERIES)
+    .map(([kind, label]) => `${label} ${number(amount(kind))}`)
+    .join(", ");
+
+function bars(activity, top) {
+  const hours = activity.heard.map((_, hour) => {
+    const ago = activity.heard.length - 1 - hour;
+    const when = ago ? `${ago} h ago` : "This hour";
+    const rects = Object.entries(SPANS).map(([kind, [offset, width]]) => {
+      const value = activity[kind][hour];
+      const height = value && Math.max(2, (value / top) * HEIGHT);
+      return svg(`rect.${kind}`, { x: hour * SLOT + offset, y: HEIGHT - height, width, height });
+    });
+    return svg(
+      "g",
+      svg("title", `${when}: ${describe((kind) => activity[kind][hour])}`),
+      svg("rect.slot", { x: hour * SLOT, width: SLOT, height: HEIGHT }),
+      rects,
+    );
+  });
+  const label = `Last 24 hours: ${describe((kind) => sum(activity[kind]))}`;
+  const viewBox = `0 0 ${hours.length * SLOT} ${HEIGHT}`;
+  return svg(
+    "svg.bars",
+    { viewBox, preserveAspectRatio: "none", role: "img", "aria-label": label },
+    hours,
+  );
+}
+
+export const sparkline = (activity) => bars(activity, peak(activity));
+
+export function chart(activity) {
+  const top = Math.max(4, Math.ceil(peak(activity) / 4) * 4);
+  const labels = (kind, texts) =>
+    el(
+      `div.${kind}`,
+      { "aria-hidden": "true" },
+      texts.map((text) => el("span", text)),
+    );
+  const legend = Object.entries(SERIES).map(([kind, label]) =>
+    el("li", el(`span.swatch.${kind}`), `${label} `, el("b", number(sum(activity[kind])))),
+  );
+  return el(
+    "figure.chart",
+    el("ul.legend", legend),
+    labels("amounts", [top, top / 2, 0].map(number)),
+    bars(activity, top),
+    labels("times", ["24 h ago", "18 h", "12 h", "6 h", "now"]),
+  );
+}

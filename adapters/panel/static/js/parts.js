@@ -1,0 +1,63 @@
+// Small pieces that several views share.
+
+import { el, fill } from "./dom.js";
+import { icon } from "./icons.js";
+
+/** Tones are "good", "warn", "bad", "accent" and "plain". */
+export const badge = (text, tone = "plain") => el(`span.badge.${tone}`, text);
+
+export const heading = (title, about, ...tools) =>
+  el("div.heading", el("div", el("h1", title), el("p.muted", about)), el("div.tools", tools));
+
+export const card = (title, ...content) => el("section.card", el("h2", title), content);
+
+export const button = (text, onclick, kind = "plain", attributes = {}) =>
+  el(`button.${kind}`, { type: "button", onclick, ...attributes }, text);
+
+export const empty = (iconName, title, ...advice) =>
+  el("div.empty", icon(iconName), el("h2", title), el("p.muted", advice));
+
+export const outsideLink = (href, text) =>
+  el("a", { href, target: "_blank", rel: "noopener noreferrer" }, text);
+
+export const statusLine = () => el("p.status", { role: "status" });
+
+/** Shows how a request went in a `statusLine`. Gives its answer, or nothing if it failed. */
+export async function report(line, request, success) {
+  try {
+    const answer = await request;
+    fill(line, el("span.good", success ?? answer.message));
+    return answer;
+  } catch (error) {
+    fill(line, el("span.bad", error.message));
+    return null;
+  }
+}
+
+/** Builds into `node`, or shows why that failed and offers another try. */
+export async function attempt(node, signal, build) {
+  try {
+    await build();
+  } catch (error) {
+    if (signal.aborted) return;
+    const failure = empty("warning", "That could not be shown", error.message);
+    failure.append(button("Try again", () => attempt(node, signal, build)));
+    fill(node, el("div.card", { role: "alert" }, failure));
+  }
+}
+
+/** A search field that waits for a pause in the typing. */
+export function searchBox(label, onSearch) {
+  let timer;
+  const oninput = ({ target }) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => onSearch(target.value).catch(() => {}), 150);
+  };
+  return el("input", {
+    type: "search",
+    "aria-label": label,
+    placeholder: label,
+    maxlength: 200,
+    oninput,
+  });
+}

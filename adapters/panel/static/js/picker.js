@@ -1,0 +1,73 @@
+// The frame of every view that is about one server: a heading, a chooser and a body.
+
+import { api, latestOnly } from "./api.js";
+import { el, fill } from "./dom.js";
+import { number } from "./format.js";
+import { attempt, empty, heading, searchBox } from "./parts.js";
+
+const LISTED = 100;
+const REMEMBERED = "server";
+
+export const remember = (guildId) => sessionStorage.setItem(REMEMBERED, guildId);
+
+const names = (q, signal) =>
+  api(`guilds?${new URLSearchParams({ q, per_page: LISTED, status: false })}`, { signal });
+
+/**
+ * `show({body, guildId, name, total, signal})` runs again at each choice.
+ * With `offerAll`, an empty id stands for all servers.
+ */
+export async function perServer(page, { title, about, offerAll = false }, show) {
+  const wanted = page.guildId || sessionStorage.getItem(REMEMBERED);
+  const [first, exact] = await Promise.all([
+    names("", page.signal),
+    wanted && names(wanted, page.signal),
+  ]);
+  const known = exact ? exact.guilds.find((guild) => guild.id === wanted) : null;
+  if (page.guildId && !known) throw new Error(`It is not in the server ${page.guildId}.`);
+  if (!first.total && !offerAll) {
+    const advice = "Once it has joined a server, that server can be set up here.";
+    fill(
+      page.root,
+      heading(title, about),
+      el("div.card", empty("servers", "No servers yet", advice)),
+    );
+    return;
+  }
+  const all = { id: "", name: "All Servers" };
+  let chosen = known ?? (offerAll ? all : first.guilds[0]);
+  let leaving = new AbortController();
+  const body = el("div.stack");
+  const select = el("select", { "aria-label": "Server", onchange: choose });
+
+  function list({ guilds, total }) {
+    const offered = [...(offerAll ? [all] : []), ...guilds];
+    if (!offered.some((guild) => guild.id === chosen.id)) offered.unshift(chosen);
+    const more = total - guilds.length;
+    fill(
+      select,
+      offered.map((guild) => el("option", { value: guild.id }, guild.name)),
+      more > 0 && el("option", { disabled: true }, `${number(more)} more: search to find them`),
+    );
+    select.value = chosen.id;
+  }
+
+  async function choose() {
+    chosen = { id: select.value, name: select.selectedOptions[0].textContent };
+    remember(chosen.id);
+    history.replaceState(null, "", `#/${page.name}${chosen.id && `/${chosen.id}`}`);
+    leaving.abort();
+    leaving = new AbortController();
+    const signal = AbortSignal.any([page.signal, leaving.signal]);
+    const target = { body, signal, guildId: chosen.id, name: chosen.name, total: first.total };
+    body.inert = true; // or a quick change could go to the server that was shown before
+    await attempt(body, signal, () => show(target));
+    if (!signal.aborted) body.inert = false;
+  }
+
+  const search = latestOnly((query) => names(query, page.signal), list);
+  const finder = first.total > LISTED && searchBox("Find a server", search);
+  list(first);
+  fill(page.root, heading(title, about, finder, select), body);
+  await choose();
+}
