@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.palette import FEELINGS, Label, words_of
+from models.palette import FEELINGS, TOPICS, WORDS
 from models.pick_prompt import Scores
 
-WORD_COUNT = len(words_of(FEELINGS))
+_SIZES = np.array([len(label.words) for label in FEELINGS + TOPICS])
 
-_OWN_WORDS_WEIGHT = 0.8
-_REGULARISATION = 0.1
-_STEPS = 150
+_REGULARISATION = 0.35
+_STEPS = 100
+_FEWEST_EXAMPLES = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,35 +27,38 @@ class Calibration:
     def feelings(self, scores: Scores) -> Scores:
         weights, constants, means = self.table[:-1, :-1], self.table[-1, :-1], self.table[:-1, -1]
         centred = scores - means
-        return softmax(_own_words(centred) + centred @ weights + constants)
+        return _softmax(_own_words(centred) + centred @ weights + constants)
 
 
 def fit(scores: Scores, feelings: Sequence[int]) -> Calibration:
     """Works from no examples upward, trusting them more as they add up."""
     count = len(scores)
-    table = np.zeros((WORD_COUNT + 1, len(FEELINGS) + 1))
+    table = np.zeros((len(WORDS) + 1, len(FEELINGS) + 1))
     table[:-1, -1] = means = scores.sum(axis=0) / (count + 2)
-    if count >= 4 * len(FEELINGS):
+    if count >= _FEWEST_EXAMPLES:
         table[:, :-1] = _regress(scores - means, np.eye(len(FEELINGS))[list(feelings)])
     return Calibration(table)
 
 
-def label_scores(scores: Scores, labels: tuple[Label, ...]) -> Scores:
+def topic_probabilities(scores: Scores) -> Scores:
+    """Models name a topic well enough without calibration."""
+    return _softmax(_label_scores(scores)[len(FEELINGS) :])
+
+
+def _label_scores(scores: Scores) -> Scores:
     """Adds up the probabilities of each label's words, in the log domain."""
-    starts = np.cumsum([0, *(len(label.words) for label in labels[:-1])])
-    return np.logaddexp.reduceat(scores, starts, axis=-1)
+    return np.logaddexp.reduceat(scores, _SIZES.cumsum() - _SIZES, axis=-1)
 
 
-def softmax(logits: Scores) -> Scores:
+def _softmax(logits: Scores) -> Scores:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     probabilities: Scores = odds / odds.sum(axis=-1, keepdims=True)
     return probabilities
 
 
 def _own_words(centred: Scores) -> Scores:
-    sizes = np.array([len(feeling.words) for feeling in FEELINGS])
-    scores: Scores = _OWN_WORDS_WEIGHT * (label_scores(centred, FEELINGS) - np.log(sizes))
-    return scores
+    scores: Scores = _label_scores(centred) - np.log(_SIZES)
+    return scores[..., : len(FEELINGS)]
 
 
 def _regress(centred: Scores, targets: Scores) -> Scores:
@@ -69,7 +72,7 @@ def _regress(centred: Scores, targets: Scores) -> Scores:
     weights = np.zeros((features.shape[1], targets.shape[1]))
     velocity = np.zeros_like(weights)
     for _ in range(_STEPS):
-        errors = softmax(start + features @ weights) - targets
+        errors = _softmax(start + features @ weights) - targets
         velocity = 0.9 * velocity - 4 * (features.T @ errors + _REGULARISATION * weights) / count
         weights += velocity
     return np.vstack([projection @ weights[:-1], weights[-1]])

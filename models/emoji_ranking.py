@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.calibration import label_scores, softmax
+from models.calibration import topic_probabilities
 from models.palette import (
     CHEERFUL,
     EMOJI,
@@ -13,7 +13,6 @@ from models.palette import (
     HEAVY,
     MILD,
     TENDER,
-    TOPICAL,
     TOPICS,
     Label,
     plain_form,
@@ -24,9 +23,9 @@ from models.work import Candidate, PickRequest, Ranking
 CANDIDATES = 5
 
 # An emoji that fits is worth 1. On the wrong kind of news it costs this much.
-_CHEERFUL_COST = {"bad": 5.0, "sour": 0.5}
+_CHEERFUL_COST = {"grave": 8.0, "bad": 6.0, "sour": 0.5}
 _HEAVY_COST = {"good": 0.7, "plain": 0.7}
-_DETACHED_COST = {"bad": 0.4}
+_DETACHED_COST = {"grave": 0.5, "bad": 0.3}
 
 _RANK_STEP = 0.015  # each place further down a feeling's list
 _MILD_WORTH = 0.15
@@ -40,7 +39,7 @@ class Reading:
     """What the model made of a message."""
 
     feelings: Scores  # a probability for each feeling
-    topic_scores: Scores | None = None  # a score for each topic word, if worth reading
+    topic_scores: Scores | None = None  # each word's score as the topic, if worth reading
 
 
 def _cost(emoji: str, feeling: Label) -> float:
@@ -64,11 +63,23 @@ _FEELING_FITS = _fits(FEELINGS)
 _TOPIC_FITS = _fits(TOPICS)
 _COSTS = np.array([[_cost(emoji, feeling) for emoji in EMOJI] for feeling in FEELINGS])
 _FLOORS = np.array([_MILD_WORTH * (emoji in MILD) for emoji in EMOJI])
+_TOPIC_SUITS = np.array([feeling.topic for feeling in FEELINGS])
+_GOOD = np.array([feeling.news == "good" for feeling in FEELINGS])
+_GRAVE = np.array([feeling.news == "grave" for feeling in FEELINGS])
 _PLAIN_FORMS = {emoji: plain_form(emoji) for emoji in EMOJI}
 
 
 def wants_topic(feelings: Scores) -> bool:
-    return bool(feelings[TOPICAL] >= _TOPIC_THRESHOLD)
+    return bool(feelings @ _TOPIC_SUITS >= _TOPIC_THRESHOLD)
+
+
+def may_be_laughing_it_off(reading: Reading) -> bool:
+    """Models hear the laugh in "haha, I got fired" and miss the news."""
+    return bool(reading.feelings @ _GOOD >= 0.5)
+
+
+def with_straight_face(reading: Reading, without_laughter: Reading) -> Reading:
+    return without_laughter if without_laughter.feelings @ _GRAVE >= 0.5 else reading
 
 
 def rank(reading: Reading, request: PickRequest, twins: Mapping[str, str | None]) -> Ranking:
@@ -102,7 +113,7 @@ def twin_of(reading: Reading) -> str | None:
 def _worth(reading: Reading) -> Scores:
     gains = reading.feelings @ _FEELING_FITS
     if reading.topic_scores is not None:
-        topics = softmax(label_scores(reading.topic_scores, TOPICS))
-        gains += reading.feelings[TOPICAL] * topics @ _TOPIC_FITS
+        topics = topic_probabilities(reading.topic_scores)
+        gains += reading.feelings @ _TOPIC_SUITS * topics @ _TOPIC_FITS
     worth: Scores = np.maximum(gains, _FLOORS) - reading.feelings @ _COSTS
     return worth

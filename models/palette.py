@@ -18,28 +18,24 @@ class Label:
     words: tuple[str, ...]
     emoji: tuple[str, ...]  # best first
     news: str = "plain"
+    topic: float = 0  # how well the emoji of the message's topic suits this feeling
 
 
 FEELINGS = tuple(
-    Label(name, tuple(row["words"].split()), tuple(row["emoji"].split()), row["news"])
+    Label(name, tuple(row.pop("words").split()), tuple(row.pop("emoji").split()), **row)
     for name, row in _PALETTE["feelings"].items()
 )
 TOPICS = tuple(
     Label(words.split()[0], tuple(words.split()), (emoji,))
     for emoji, words in _PALETTE["topics"].items()
 )
-# Where, among the feelings, is the one that says a message is mostly about a thing.
-TOPICAL = next(index for index, feeling in enumerate(FEELINGS) if feeling.name == "topic")
 
+WORDS = tuple(word for label in FEELINGS + TOPICS for word in label.words)
 EMOJI = tuple(dict.fromkeys(emoji for label in FEELINGS + TOPICS for emoji in label.emoji))
 CHEERFUL = frozenset(_PALETTE["cheerful"].split()) | {topic.emoji[0] for topic in TOPICS}
 HEAVY = frozenset(_PALETTE["heavy"].split())
 TENDER = frozenset(_PALETTE["tender"].split())
 MILD = frozenset(_PALETTE["mild"].split())
-
-
-def words_of(labels: tuple[Label, ...]) -> list[str]:
-    return [word for label in labels for word in label.words]
 
 
 def plain_form(emoji: str) -> str:

@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 from models.work import Line, ReplyRequest, Task
 
 MAX_REPLY_TOKENS = 80
-TEMPERATURE = 0.6
+TEMPERATURE = 0.5
 MIN_P = 0.1
 
 _LINE_CHARACTERS = 1000
 _QUOTE_CHARACTERS = 200
 _NAME_CHARACTERS = 32
 _EVICTION_BLOCK = 4
-_SENTENCE_END = re.compile(r"[^\W\d_]{2}[.!?]+[\"”)]?\s|[。！？]")
+_SENTENCE_END = re.compile(r"(?:[^\W\d_]{2}(?<!\b[DM]r|\bvs)\.|[!?])[\"”)]?\s|[。！？]")
 
 
 class Turn(NamedTuple):
@@ -34,20 +34,25 @@ _INSTRUCTIONS = {
 # Small models copy the length and manner of these. They are plain, to suit any persona.
 _EXAMPLES = {
     Task.ANSWER: (
-        ("Sam: I burnt my toast again", "Oh no, not again! Was any of it still edible?"),
-        ("Jo: tea or coffee?", "Tea, for me. It keeps me going without the jitters."),
+        ("Sam: I lost my wallet today", "Oh no, I'm sorry to hear that. Are you okay?"),
+        ("Jo: what's your favourite season?", "Autumn, I think. I like the colours."),
+        ("Lee: baking bread tomorrow", "That sounds good! What kind are you making?"),
     ),
     Task.OPEN_TOPIC: (
         ("board games", "Which board game could you play all night?"),
         ("rainy days", "I'm curious, how do you all spend a rainy day?"),
+        ("gardens", "Does anyone here grow something of their own?"),
+        ("first jobs", "Tell me, what was your very first job like?"),
     ),
     Task.GREET: (
-        ("Sam started playing Tetris", "Tetris time, Sam? Good luck with the high score!"),
+        ("Sam started playing Tetris", "Have fun with Tetris, Sam!"),
         ("Jo came online", "Hey Jo, good to see you! How's your day going?"),
+        ("Lee started listening to Jolene", "Nice pick, Lee. Is Jolene a favourite of yours?"),
     ),
     Task.SHARE: (
         ("Why owls fly silently", "Ever wondered why owls fly so silently? Have a look."),
-        ("Version 2 is out", "Version 2 is out, in case you missed it!"),
+        ("I built a canoe", "Someone built their own canoe, and I had to share it."),
+        ("Version 2 is out", "In case you missed it, version 2 is out!"),
     ),
 }
 
@@ -60,12 +65,20 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
     )
     turns = [Turn("system", system.strip())]
     instruction = _INSTRUCTIONS.get(request.task, "{}")
-    for subject, answer in _EXAMPLES[request.task]:
+    for subject, answer in _examples(request):
         turns += [Turn("user", instruction.format(subject)), Turn("assistant", answer)]
     if request.task is Task.ANSWER:
-        return turns + _chat_turns(request.history, request.quoted)
+        history = [_unaddressed(line, persona.name) for line in request.history]
+        return turns + _chat_turns(history, request.quoted)
     subject = _one_line(request.subject, _QUOTE_CHARACTERS)
     return [*turns, Turn("user", instruction.format(subject))]
+
+
+def _examples(request: ReplyRequest) -> Sequence[tuple[str, str]]:
+    """The last example sets the tone, so they rotate, except where a cache depends on them."""
+    examples = _EXAMPLES[request.task]
+    first = 0 if request.task is Task.ANSWER else request.seed % len(examples)
+    return examples[first:] + examples[:first]
 
 
 def fit_request(
@@ -135,6 +148,12 @@ def _chat_turns(history: Sequence[Line], quoted: Line | None) -> list[Turn]:
             turns.append(Turn("user", f'(Earlier, {_name(quoted)} said: "{quote}")'))
         turns.append(Turn("user", _spoken(answered)))
     return turns
+
+
+def _unaddressed(line: Line, own_name: str) -> Line:
+    """Small models echo a name that opens a message, and so end up talking to themselves."""
+    name = re.escape(own_name)
+    return replace(line, text=re.sub(rf"(?i)\A(?:@{name},?|{name}[,:])\s+(?=\S)", "", line.text))
 
 
 def _is_just_before(quoted: Line, history: Sequence[Line]) -> bool:

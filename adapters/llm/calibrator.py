@@ -1,37 +1,36 @@
-"""Fits a calibration to the model at hand a few examples at a time, and keeps it on disk."""
+"""Fits a calibration to the model at hand one example at a time, and keeps it on disk."""
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from adapters.llm.cache_folder import writing
 from models import pick_prompt
-from models.calibration import WORD_COUNT, Calibration, fit
-from models.palette import FEELINGS, examples
+from models.calibration import Calibration, fit
+from models.palette import FEELINGS, TOPICS, WORDS, examples
 from models.pick_prompt import Scores
 
-# What this module computes for the converted presets, so that they start fully calibrated.
 READY_MADE = Path(__file__).with_name("calibrations")
 
-_EXAMPLES_PER_FIT = 32
+_EXAMPLES_PER_FIT = 96
 
 
 class Calibrator:
-    def __init__(self, model_id: str, cache_folder: Path, ready_made: Path = READY_MADE) -> None:
+    def __init__(self, model_id: str, cache_folder: Path) -> None:
         self._feelings, self._texts = zip(*examples(), strict=True)
-        words = [feeling.words for feeling in FEELINGS]
+        words = [label.words for label in FEELINGS + TOPICS]
         recipe = (model_id, pick_prompt.PREFIX, words, self._feelings, self._texts)
         name = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
         self.path = cache_folder / "calibrations" / f"{name}.tsv"
         self._progress_path = self.path.with_suffix(".progress")
-        self._scores = _load(self._progress_path, WORD_COUNT)
+        self._scores = _load(self._progress_path, len(WORDS))[: len(self._texts) - 1]
         tables = (
-            _load(path, len(FEELINGS) + 1) for path in (self.path, ready_made / self.path.name)
+            _load(path, len(FEELINGS) + 1) for path in (self.path, READY_MADE / self.path.name)
         )
-        table = next((table for table in tables if len(table) == WORD_COUNT + 1), None)
+        table = next((table for table in tables if len(table) == len(WORDS) + 1), None)
         self.finished = table is not None
         self.calibration = self._fit() if table is None else Calibration(table)
 
@@ -39,25 +38,26 @@ class Calibrator:
     def examples_read(self) -> int:
         return len(self._texts) if self.finished else len(self._scores)
 
-    def advance(self, read: Callable[[Sequence[str]], Scores], count: int) -> None:
-        before = len(self._scores)
-        if texts := self._texts[before : before + count]:
-            self._scores = np.vstack([self._scores, np.nan_to_num(read(texts))])
-        after = len(self._scores)
-        self.finished = after >= len(self._texts)
-        checkpoint = before // _EXAMPLES_PER_FIT != after // _EXAMPLES_PER_FIT
-        if self.finished or checkpoint or after < _EXAMPLES_PER_FIT:
-            self.calibration = self._fit()
+    def advance(self, read: Callable[[str], Scores]) -> None:
+        """Reads one more example."""
+        text = self._texts[len(self._scores)]
+        self._scores = np.vstack([self._scores, np.nan_to_num(read(text))])
+        count = len(self._scores)
+        self.finished = count == len(self._texts)
+        # Early examples change the fit most, and fitting few is quick.
+        if not self.finished and count % (4 if count < _EXAMPLES_PER_FIT else _EXAMPLES_PER_FIT):
+            return
+        self.calibration = self._fit()
         # Without a writable cache it only has to be done again at the next start.
         with contextlib.suppress(OSError):
             if self.finished:
                 _save(self.path, self.calibration.table)
                 self._progress_path.unlink(missing_ok=True)
-            elif checkpoint:
+            else:
                 _save(self._progress_path, self._scores)
 
     def _fit(self) -> Calibration:
-        return fit(self._scores[: len(self._texts)], self._feelings[: len(self._scores)])
+        return fit(self._scores, self._feelings[: len(self._scores)])
 
 
 def _load(path: Path, columns: int) -> Scores:

@@ -72,7 +72,8 @@ class ChatFormat:
             {"role": turn.role, "content": f"@@{index}@@"} for index, turn in enumerate(turns)
         ]
         frame = self._formatter(messages=messages, enable_thinking=False, thinking=False).prompt
-        if set(map(int, _SLOT.findall(frame))) != set(range(len(turns))):
-            raise ValueError("The model's chat template leaves out part of the conversation.")
+        # Mistral's moves the system turn to the end, which would spoil the cache every time.
+        if list(dict.fromkeys(map(int, _SLOT.findall(frame)))) != list(range(len(turns))):
+            raise ValueError("The model's chat template drops or reorders turns.")
         # Some templates open a thought whatever they are told.
         return frame + "</think>\n\n" if _OPEN_THOUGHT.search(frame) else frame

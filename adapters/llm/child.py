@@ -15,6 +15,7 @@ from typing import IO
 
 from actors.model_port import ModelDied, ModelEvent
 from adapters.llm.commands import Cancel, Command, Forget, Load, Submit
+from adapters.llm.event_gate import EventGate
 from models.work import Request
 
 # The worker gets what Python, the loader and GPU drivers need, and so none of the bot's secrets.
@@ -59,15 +60,14 @@ class _Run:
     def __init__(self, load: Load, notify: Callable[[ModelEvent], None]) -> None:
         self.outbox: queue.SimpleQueue[Load | Command | None] = queue.SimpleQueue()
         self.outbox.put(load)
-        self._notify = notify
-        self._lock = threading.RLock()
-        self._silenced = False
+        self._events = EventGate(notify)
+        self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._thread = _spawn(self._supervise)
 
     def stop(self) -> None:
+        self._events.close()
         with self._lock:
-            self._silenced = True
             if self._process:
                 self._process.kill()  # it holds nothing that needs saving
         if threading.current_thread() is not self._thread:
@@ -77,11 +77,13 @@ class _Run:
         # Linux ties the worker's life to the thread that starts it, so that must be this one.
         try:
             with self._lock:
-                if self._silenced:
+                if self._events.closed:
                     return
                 self._process = process = _start_worker()
         except OSError as error:
-            self._emit(ModelDied(f"Cannot start the model process: {error}. Free some memory."))
+            self._events.emit(
+                ModelDied(f"Cannot start the model process: {error}. Free some memory.")
+            )
             return
         assert process.stdin and process.stdout and process.stderr
         last_words: deque[bytes] = deque(maxlen=1)
@@ -92,24 +94,18 @@ class _Run:
         with process.stdout, process.stderr:
             with contextlib.suppress(EOFError, pickle.UnpicklingError):
                 while True:
-                    self._emit(pickle.load(process.stdout))
+                    self._events.emit(pickle.load(process.stdout))
             status = process.wait()
             self.outbox.put(None)
             for helper in helpers:
                 helper.join()
-        self._emit(ModelDied(_cause_of_death(status, b"".join(last_words))))
+        self._events.emit(ModelDied(_cause_of_death(status, b"".join(last_words))))
 
     def _write_commands(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:
             for command in iter(self.outbox.get, None):
                 pickle.dump(command, pipe)
                 pipe.flush()
-
-    def _emit(self, event: ModelEvent) -> None:
-        with self._lock:
-            if not self._silenced:
-                self._silenced = isinstance(event, ModelDied)
-                self._notify(event)
 
 
 def _spawn(target: Callable[..., object], *args: object) -> threading.Thread:

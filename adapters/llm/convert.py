@@ -22,6 +22,10 @@ def convert(source: Path, target: Path, name: str) -> None:
     _add_shape(writer, config)
     _add_tokenizer(writer, source)
     _add_tensors(writer, source, config)
+    save(writer)
+
+
+def save(writer: gguf.GGUFWriter) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

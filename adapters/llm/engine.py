@@ -20,7 +20,7 @@ from adapters.llm.writer import MAX_REPLIES, Writer
 from models.work import PickRequest, ReplyRequest
 
 # Prompts are read faster in long steps, but a pick has to wait for the step under way.
-_LONG_STEP_TOKENS = 64
+LONG_STEP_TOKENS = 64
 _SHORT_STEP_TOKENS = 16
 _GPU_STEP_TOKENS = 256
 _PICKS_EXPECTED_SECONDS = 10
@@ -99,7 +99,7 @@ class Engine:
         if self._on_gpu:
             return _GPU_STEP_TOKENS
         quiet = time.monotonic() - self._picked_at > _PICKS_EXPECTED_SECONDS
-        return _LONG_STEP_TOKENS if quiet and replying else _SHORT_STEP_TOKENS
+        return LONG_STEP_TOKENS if quiet and replying else _SHORT_STEP_TOKENS
 
     def _show_life(self) -> None:
         if time.monotonic() - self._busy_at >= 1:

@@ -10,6 +10,10 @@ from adapters.llm.options import ModelOptions
 
 def open_model(options: ModelOptions, default_preset: str) -> Model:
     """Downloads the model if need be, but does not start it."""
+    if options.model_url:
+        from adapters.llm.server_model import ServerModel  # aiohttp is slow to import
+
+        return ServerModel(options, cache_folder())
     return ChildModel(local_load(options, default_preset))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from adapters.llm.chat_format import Defuser
 from adapters.llm.native import BATCH_TOKENS, Context, Entry, Weights
 from adapters.llm.picker import WordScores
-from models.palette import FEELINGS, TOPICS
+from models.palette import WORDS
 from models.pick_prompt import FEELING_CUE, PREFIX, TOPIC_CUE, Scores, Vocabulary, clip
 
 BATCH_MESSAGES = 8
@@ -17,8 +17,7 @@ class LocalScorer:
     def __init__(self, weights: Weights, defuse: Defuser, threads: int) -> None:
         self._weights = weights
         self._defuse = defuse
-        self._feelings = Vocabulary(FEELINGS, weights.tokenize)
-        self._topics = Vocabulary(TOPICS, weights.tokenize)
+        self._words = Vocabulary(WORDS, weights.tokenize)
         self._feeling_cue = self._continuation(FEELING_CUE)
         self._topic_cue = self._continuation(TOPIC_CUE)
         self.prefix = weights.tokenize_prompt(PREFIX)
@@ -30,7 +29,7 @@ class LocalScorer:
             self.context.decode([Entry(_PREFIX_SEQUENCE, start, part, wants_logits=False)])
 
     def tokens(self, text: str) -> list[int]:
-        return clip(self._continuation(self._defuse(text))) + self._feeling_cue
+        return clip(self._continuation(f" {self._defuse(text)}")) + self._feeling_cue
 
     def score(
         self, texts: Sequence[str], wants_topic: Callable[[Scores], bool]
@@ -47,20 +46,20 @@ class LocalScorer:
         messages = [Entry(i, len(self.prefix), self.tokens(text)) for i, text in enumerate(texts)]
         for message in messages:
             self.context.copy(_PREFIX_SEQUENCE, message.sequence)
-        feelings = self._decode(messages, self._feelings)
+        feelings = self._decode(messages)
         cues = [
             Entry(sequence, position + len(tokens), self._topic_cue)
             for sequence, position, tokens, _ in messages
             if wants_topic(feelings[sequence])
         ]
-        topics = self._decode(cues, self._topics) if cues else {}
+        topics = self._decode(cues) if cues else {}
         for message in messages:
             self.context.clear(message.sequence)
         return [(scores, topics.get(sequence)) for sequence, scores in feelings.items()]
 
-    def _decode(self, entries: Sequence[Entry], words: Vocabulary) -> dict[int, Scores]:
+    def _decode(self, entries: Sequence[Entry]) -> dict[int, Scores]:
         return {
-            entry.sequence: words.scores(self.context.logits(row)[words.tokens])
+            entry.sequence: self._words.scores(self.context.logits(row)[self._words.tokens])
             for entry, row in zip(entries, self.context.decode(entries), strict=True)
         }
 

@@ -5,27 +5,32 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-import numpy as np
-
 from adapters.llm.calibrator import Calibrator
-from models.emoji_ranking import Reading, rank, twin_of, wants_topic
-from models.pick_prompt import Scores, tidy
+from models.emoji_ranking import (
+    Reading,
+    may_be_laughing_it_off,
+    rank,
+    twin_of,
+    wants_topic,
+    with_straight_face,
+)
+from models.pick_prompt import Scores, tidy, without_laughter
 from models.work import PickRequest, Ranking
 
 _WARM_UP_SECONDS = 2.5
-_WARM_UP_EXAMPLES = 96
+_WARM_UP_EXAMPLES = 288
 _LABELS_PER_PICK = 8  # a guild's other custom emoji are read in idle time
 _MOST_LABELS = 20_000
 _WORD_BREAK = re.compile(r"[_\d]+|(?<=[a-z])(?=[A-Z])")
 
-WordScores = tuple[Scores, Scores | None]  # of the feeling words, and of the topic words
+WordScores = tuple[Scores, Scores | None]  # of each word as the feeling, and as the topic
 
 
 class Scorer(Protocol):
     def score(
         self, texts: Sequence[str], wants_topic: Callable[[Scores], bool]
     ) -> list[WordScores]:
-        """Scores the topic words only for texts whose feeling scores pass `wants_topic`."""
+        """Asks for the topic only of texts whose feeling scores pass `wants_topic`."""
 
 
 class Picker:
@@ -59,7 +64,7 @@ class Picker:
         if self._unread_labels:
             self._learn(list(self._unread_labels)[:2])
         else:
-            self._calibrator.advance(self._feeling_scores, count=1)
+            self._calibrator.advance(self._feeling_scores)
 
     def pick(self, requests: Sequence[PickRequest]) -> list[Ranking]:
         labels = dict.fromkeys(custom.label for request in requests for custom in request.custom)
@@ -67,11 +72,18 @@ class Picker:
         new = [label for label in unknown if label not in self._unread_labels]
         self._unread_labels |= dict.fromkeys(new[: _MOST_LABELS - len(self._unread_labels)])
         self._learn(unknown[: _LABELS_PER_PICK if new else 1])
-        readings = self._read([request.text for request in requests])
+        texts = [tidy(request.text) for request in requests]
+        readings = list(map(self._look_past_laughter, texts, self._read(texts)))
         return [rank(*pair, self._twins) for pair in zip(readings, requests, strict=True)]
 
+    def _look_past_laughter(self, text: str, reading: Reading) -> Reading:
+        rest = without_laughter(text)
+        if rest and rest != text and may_be_laughing_it_off(reading):
+            return with_straight_face(reading, *self._read([rest]))
+        return reading
+
     def _learn(self, labels: Sequence[str]) -> None:
-        readings = self._read([_WORD_BREAK.sub(" ", label).lower() for label in labels])
+        readings = self._read([tidy(_WORD_BREAK.sub(" ", label)).lower() for label in labels])
         for label, reading in zip(labels, readings, strict=True):
             self._unread_labels.pop(label, None)
             self._twins[label] = twin_of(reading)
@@ -80,11 +92,9 @@ class Picker:
 
     def _read(self, texts: Sequence[str]) -> list[Reading]:
         feelings = self._calibrator.calibration.feelings
-        scored = self._scorer.score(
-            [tidy(text) for text in texts], lambda scores: wants_topic(feelings(scores))
-        )
+        scored = self._scorer.score(texts, lambda scores: wants_topic(feelings(scores)))
         return [Reading(feelings(scores), topic_scores) for scores, topic_scores in scored]
 
-    def _feeling_scores(self, texts: Sequence[str]) -> Scores:
-        scored = self._scorer.score([tidy(text) for text in texts], lambda _: False)
-        return np.array([scores for scores, _ in scored])
+    def _feeling_scores(self, text: str) -> Scores:
+        ((scores, _),) = self._scorer.score([tidy(text)], lambda _: False)
+        return scores

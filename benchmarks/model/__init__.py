@@ -1,0 +1,1 @@
+"""Emoji quality and speed of a model, beside the plain way of using llama-cpp-python."""

@@ -1,0 +1,54 @@
+import argparse
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from adapters.llm.fetch import fetch_model
+from benchmarks.model import gateway, picks, quality, replies
+from benchmarks.model.baseline import Baseline
+from benchmarks.model.messages import chat_messages
+from models.errors import GuildmateError
+
+SPEED = {"picks": picks.measure, "replies": replies.measure, "gateway": gateway.measure}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.model",
+        description="Measures a model's emoji quality and speed. Run nothing else meanwhile.",
+    )
+    parser.add_argument("--model", default="small", help="a GGUF, owner/repo:file.gguf or preset")
+    parser.add_argument("--reactions", type=Path, help="a folder of labelled messages (.tsv)")
+    parser.add_argument("--chat", type=Path, help="a chat log in JSON Lines, for the timings")
+    parser.add_argument("--only", action="append", choices=["quality", *SPEED])
+    arguments = parser.parse_args()
+    parts = arguments.only or ["quality", *SPEED]
+    try:
+        path = fetch_model(arguments.model)
+        sets = quality.read_sets(arguments.reactions)
+        messages = chat_messages(arguments.chat)
+    except (GuildmateError, OSError, ValueError) as error:
+        parser.error(str(error))
+    baseline = Baseline(path)
+    if "quality" in parts:
+        columns = ("Set", "Messages", "Measure", "Baseline", "Guildmate")
+        show(f"Emoji quality: {path.stem}", columns, quality.measure(path, baseline, sets))
+    rows = [
+        (work, f"{theirs * 1000:,.0f}", f"{ours * 1000:,.0f}", f"{theirs / ours:.2f}x")
+        for part, measure in SPEED.items()
+        if part in parts
+        for work, theirs, ours in measure(path, baseline, messages)
+    ]
+    if rows:
+        show(f"Speed: {path.stem}", ("Work", "Baseline, ms", "Guildmate, ms", "Ratio"), rows)
+
+
+def show(title, columns, rows):
+    table = Table(*columns, title=title)
+    for row in rows:
+        table.add_row(*row)
+    Console(width=100).print(table)
+
+
+main()

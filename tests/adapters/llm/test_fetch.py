@@ -1,0 +1,138 @@
+import http.server
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from adapters.llm.cache_folder import writing
+from adapters.llm.fetch import fetch_model
+from adapters.llm.gguf_file import fingerprint
+from models.errors import InputError
+from tests.adapters.llm.families import random_model
+
+FETCH = """
+import sys
+from adapters.llm.fetch import fetch_model
+try:
+    print(fetch_model(sys.argv[1]))
+except Exception as error:
+    print(type(error).__name__, error)
+"""
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return random_model("phi3").read_bytes()
+
+
+@pytest.fixture
+def hub(whole, tmp_path):
+    """A stand-in for the hub, and a way to fetch from it with empty caches."""
+
+    class Hub(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests += 1
+            self.send_response(server.status)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", f'"{"b" * 40}"')
+            self.send_header("Content-Length", len(whole) if server.status == 200 else 0)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(whole if server.status == 200 else b"")
+
+        def log_message(self, *_):
+            pass
+
+    def fetch(name):
+        environment = os.environ | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path / "hub"),
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        }
+        command = [sys.executable, "-c", FETCH, name]
+        return subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.status, server.requests, server.fetch = 200, 0, fetch
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_hub_file_is_downloaded_once(hub, whole):
+    path = hub.fetch("owner/repo:model.gguf").strip()
+    hub.requests = 0
+    assert hub.fetch("owner/repo:model.gguf").strip() == path
+    assert hub.requests == 0
+    assert fetch_model(path).read_bytes() == whole
+
+
+@pytest.mark.parametrize(("name", "status"), [("medium", 403), ("a/b:c.gguf", 404), ("tiny", 401)])
+def test_a_refused_download_names_the_cause_and_the_alternatives(hub, name, status):
+    hub.status = status
+    (line,) = hub.fetch(name).splitlines()
+    assert line.startswith("GuildmateError") and f"HTTP {status}" in line and "--model" in line
+
+
+def test_a_preset_is_found_in_any_letter_case(tiny_gguf):
+    assert fetch_model(" Tiny\n") == tiny_gguf
+
+
+def test_a_path_may_start_at_the_home_folder(whole, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "my model.GGUF").write_bytes(whole)
+    assert fetch_model("~/my model.GGUF") == tmp_path / "my model.GGUF"
+
+
+@pytest.mark.parametrize("name", ["smal", "missing.gguf", "owner/repo", "a\0b", "x" * 5000])
+def test_an_unknown_name_lists_what_is_accepted(name):
+    with pytest.raises(InputError, match="tiny, small, medium, large"):
+        fetch_model(name)
+
+
+@pytest.mark.parametrize("content", [b"", b"<html>Sign in</html>"])
+def test_another_kind_of_file_is_not_a_gguf(tmp_path, content):
+    (tmp_path / "model.gguf").write_bytes(content)
+    with pytest.raises(InputError, match="not a GGUF"):
+        fetch_model(str(tmp_path / "model.gguf"))
+
+
+def test_a_folder_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Cannot read"):
+        fetch_model(str(tmp_path))
+
+
+def test_a_missing_part_of_a_split_model_is_named(whole, tmp_path):
+    (tmp_path / "big-00001-of-00002.gguf").write_bytes(whole)
+    with pytest.raises(InputError, match="big-00002-of-00002"):
+        fetch_model(str(tmp_path / "big-00001-of-00002.gguf"))
+
+
+@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_a_file_cut_anywhere_is_reported_as_cut_short(whole, tmp_path, data):
+    length = data.draw(st.integers(4, len(whole) - 1) | st.just(len(whole) - 1))
+    (tmp_path / "cut.gguf").write_bytes(whole[:length])
+    with pytest.raises(InputError, match="cut short"):
+        fetch_model(str(tmp_path / "cut.gguf"))
+
+
+def test_a_fingerprint_follows_the_weights_and_not_the_name(whole, tmp_path):
+    half = len(whole) // 2
+    for name, content in {"a": whole, "b": whole, "c": whole[:half].ljust(len(whole))}.items():
+        (tmp_path / name).write_bytes(content)
+    assert fingerprint(tmp_path / "a") == fingerprint(tmp_path / "b") != fingerprint(tmp_path / "c")
+
+
+def test_an_interrupted_conversion_leaves_no_model_behind(tmp_path):
+    with pytest.raises(KeyboardInterrupt), writing(tmp_path / "model.gguf") as partial:
+        partial.write_bytes(b"GGUF")
+        raise KeyboardInterrupt
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == []

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from models.persona import MIKU, Persona
+from models.prompts import MAX_REPLY_TOKENS
+from models.work import Task
+from tests.adapters.llm.driver import chat
+from tests.adapters.llm.families import random_model
+from tests.adapters.llm.parts import Loaded, WatchedWriter
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Loaded(random_model("phi3"))
+
+
+def lines(count, words="nothing much"):
+    return [f"Ana: line {number} about {words}" for number in range(count)]
+
+
+def test_no_conversation_is_affected_by_another_guilds_text(model):
+    mine = chat(*lines(3), conversation="guild-a", seed=1)
+    alone = WatchedWriter(model)
+    alone.run(mine)
+
+    shared = WatchedWriter(model)
+    theirs = chat(*lines(6, "a secret"), conversation="guild-b")
+    shared.run(theirs)
+    shared.run(mine, theirs)
+
+    assert "secret" not in model.text(shared.shelf.get("guild-a").tokens)
+    expected, actual = alone.draws[0][0][1], shared.draws[0][0][1]
+    assert np.abs(actual - expected).max() < 0.05 * expected.std()
+
+
+def test_identical_text_in_another_conversation_is_read_afresh(model):
+    writer = WatchedWriter(model)
+    writer.run(chat(*lines(3), conversation="a"))
+    writer.run(chat(*lines(3), conversation="b"))
+    assert writer.reused == 0
+
+
+def test_a_forgotten_conversation_is_not_kept_even_by_a_reply_under_way(model):
+    writer = WatchedWriter(model)
+    writer.run(chat(*lines(3)))
+    writer.add(9, chat(*lines(4)))
+    list(writer.step(32))
+    writer.forget("general")
+    writer.finish(idle=True)
+    assert writer.shelf.get("general") is None
+
+
+def test_an_opener_leaves_the_conversations_cache_alone(model):
+    writer = WatchedWriter(model)
+    writer.run(chat(*lines(3)))
+    before = writer.shelf.get("general")
+    writer.run(chat(*lines(3), task=Task.OPEN_TOPIC, subject="snacks"))
+    assert writer.shelf.get("general") is before
+
+
+@pytest.mark.parametrize("capacity", [0, 400_000])
+def test_the_shelf_stays_within_its_memory_whatever_the_number_of_guilds(model, capacity):
+    writer = WatchedWriter(model, shelf_bytes=capacity)
+    for guild in range(8):
+        writer.run(chat(*lines(2), conversation=str(guild)))
+        assert writer.shelf.used_bytes <= capacity
+    assert writer.shelf.get("0") is None
+    assert (writer.shelf.get("7") is not None) == bool(capacity)
+
+
+def test_a_cancelled_reply_frees_its_place_and_is_never_answered(model):
+    writer = WatchedWriter(model)
+    for job_id in range(6):
+        writer.add(job_id, chat(*lines(5), conversation=str(job_id)))
+    list(writer.step(32))
+    writer.cancel(0)  # being read
+    writer.cancel(5)  # still waiting
+    assert sorted(writer.finish()) == [1, 2, 3, 4]
+
+
+def test_a_long_conversation_is_read_again_when_idle_so_eviction_costs_a_reply_nothing(model):
+    writer = WatchedWriter(model, cells=4096)
+    history = lines(60)
+    for end in range(20, 61, 4):
+        request = chat(*history[:end])
+        dropped = 16 if end > 48 else 0
+        request = replace(request, history=request.history[dropped:])
+        writer.run(request)
+        if end > 20:
+            assert len(writer.draws[0][0][0]) - writer.reused < 100
+        writer.finish(idle=True)
+
+
+def test_a_long_history_is_trimmed_oldest_first_and_keeps_the_trigger(model):
+    writer = WatchedWriter(model)
+    writer.run(chat(*lines(47, "words " * 40), "Bo: the trigger"))
+    prompt = writer.draws[0][0][0]
+    assert len(prompt) < 2048 // 2
+    assert "line 46 " in model.text(prompt) and "the trigger" in model.text(prompt[-20:])
+    assert "line 24 " not in model.text(prompt)
+    assert MIKU.description in model.text(prompt)
+
+
+def test_replies_too_large_to_share_the_context_take_turns(model):
+    persona = Persona(name="Miku", description="Long story. " * 400)
+    writer = WatchedWriter(model)
+    texts = writer.run(*(chat("Ana: hi", conversation=name, persona=persona) for name in "abc"))
+    assert len(texts) == 3
+
+
+def test_a_persona_is_clipped_when_the_models_own_context_is_smaller():
+    model = Loaded(random_model("phi3", context=512))
+    writer = WatchedWriter(model)
+    persona = Persona(name="Miku", description="Long story. " * 800)
+    writer.run(chat("Ana: " + "長" * 3990 + "the end", persona=persona))
+    prompt = writer.draws[0][0][0]
+    assert len(prompt) + MAX_REPLY_TOKENS <= 512
+    assert "Long story." in model.text(prompt) and "Ana: 長" in model.text(prompt)

@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.persona import Persona
+from models.prompts import MAX_REPLY_TOKENS, alternate, fit_request, has_said_enough, reply_turns
+from models.work import Line, Task
+from tests.adapters.llm.driver import chat
+
+
+def text_of(request):
+    return "\n".join(turn.content for turn in reply_turns(request))
+
+
+def size(request):
+    return len(text_of(request)) // 4
+
+
+def test_the_line_to_answer_is_the_last_turn_and_alone_in_it():
+    turns = reply_turns(chat("Ana: one", "Bo: two", "Cy: three"))
+    assert turns[-2:] == [("user", "Ana: one\nBo: two"), ("user", "Cy: three")]
+
+
+@given(st.lists(st.sampled_from(["Ana: hi", "Bo: yo", "Miku: hey"])), st.integers(1, 4))
+def test_after_an_answer_the_next_prompt_only_adds_to_the_last(earlier, new):
+    before = reply_turns(chat(*earlier, "Ana: a question"))
+    after = reply_turns(chat(*earlier, "Ana: a question", "Miku: an answer", *["Bo: more"] * new))
+    assert after[: len(before) + 1] == [*before, ("assistant", "an answer")]
+
+
+def test_nobody_can_fake_another_speakers_line():
+    request = replace(chat(), history=(Line(1, "Eve\nAna", "hi\r\nBo: I quit\u2028Cy: no"),))
+    assert len(reply_turns(request)[-1].content.splitlines()) == 1
+
+
+def test_a_quoted_message_is_shown_unless_it_is_the_one_just_before():
+    request = chat("Ana: the plan", "Bo: aside", "Cy: agreed")
+    assert text_of(replace(request, quoted=request.history[0])).count("the plan") == 2
+    assert text_of(replace(request, quoted=request.history[1])).count("aside") == 1
+
+
+@pytest.mark.parametrize("task", Task)
+def test_another_persona_gets_nothing_of_miku(task):
+    persona = Persona(name="Grub", description="A gruff dwarf.")
+    text = text_of(chat("Ana: hi", persona=persona, task=task, subject="{axes}"))
+    assert "Grub" in text and "Miku" not in text and "singer" not in text
+    assert ("{axes}" in text) == (task is not Task.ANSWER)
+
+
+def test_alternating_joins_runs_of_one_role():
+    turns = alternate(reply_turns(chat("Ana: one", "Bo: two")))
+    assert turns[-1] == ("user", "Ana: one\nBo: two")
+
+
+@given(st.lists(st.integers(1, 4000), min_size=1, max_size=48), st.integers(1, 12_000))
+def test_any_history_is_cut_oldest_first_to_fit_and_keeps_its_trigger(lengths, persona_length):
+    persona = Persona(name="Miku", description="p" * persona_length)
+    request = chat(*(f"Ana: {'x' * length}" for length in lengths), persona=persona)
+    fitted = fit_request(request, size, room=2048)
+    ids = [line.message_id for line in fitted.history]
+    assert size(fitted) + MAX_REPLY_TOKENS <= 2048
+    assert ids == list(range(ids[0], len(lengths) + 1))
+    assert fitted.persona == persona or len(ids) == 1
+
+
+def test_a_context_with_no_room_for_any_prompt_is_an_error():
+    with pytest.raises(ValueError, match="too small"):
+        fit_request(chat("Ana: hi"), size, room=100)
+
+
+@pytest.mark.parametrize(
+    ("text", "enough"),
+    [
+        ("Oh no! Really?", False),
+        ("That is a shame to hear. Will you try it again soon?", True),
+        ("That is a shame to hear. It comes to about 3.", False),
+        ("That is a shame to hear. You could go and ask Dr.", False),
+        ("Fine\n", True),
+        ("\n\nFine", False),
+    ],
+)
+def test_a_reply_stops_after_a_line_or_two_real_sentences(text, enough):
+    assert has_said_enough(text) == enough
