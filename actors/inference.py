@@ -87,6 +87,11 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
         self._dispatch()
         self.wake_at(self._next_alarm())
 
+    def room(self) -> float:
+        """For any thread. Its own mail counts, since under load most of that is more work."""
+        waiting = len(self._waiting[PickRequest, Priority.CHATTER]) + self.backlog()
+        return 1 - waiting / QUEUE_LIMITS[Priority.CHATTER]
+
     def awaits_model(self) -> bool:
         return self._state is None or bool(self._running)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Protocol
 
 from models.chat import Failure
 from models.work import Request, Result
@@ -34,6 +35,16 @@ class DropCache:
 
 
 InferenceOrder = Job | Cancel | DropCache
+
+
+class ModelQueue(Protocol):
+    """A guild's way to the inference actor, whichever one is running."""
+
+    def order(self, order: InferenceOrder) -> None: ...
+
+    def room(self) -> float:
+        """The share of the queue for unasked reactions that is free."""
+
 
 MODEL_DOWN = Failure("model_down", "The model is not running. The host's log says why.", fault=True)
 TOO_LATE = Failure("too_late", "It took too long, and the moment had passed.")

@@ -80,7 +80,7 @@ class Child:
 
 
 class Supervisor(Actor[SupervisorMessage]):
-    """Any thread may call `route` and `order` and read `children`; only its own changes them."""
+    """Any thread may call `route`, `order` and `room` and read `children`."""
 
     def __init__(self, runtime: Runtime, on_crash: CrashReport, host: ModelHost) -> None:
         super().__init__(runtime, on_crash)
@@ -106,6 +106,10 @@ class Supervisor(Actor[SupervisorMessage]):
         inference = self.inference
         if not (inference and inference.tell(order)) and isinstance(order, Job):
             order.done(MODEL_DOWN)
+
+    def room(self) -> float:
+        inference = self.inference
+        return inference.room() if inference else 1
 
     def handle(self, message: SupervisorMessage | Start | Alarm) -> None:
         match message:
@@ -168,7 +172,7 @@ class Supervisor(Actor[SupervisorMessage]):
 
     def _start_guild(self, child: Child) -> None:
         report = self._report_to_me(child.info.id)
-        actor = GuildActor(self._runtime, report, child.info, child.venue, self.order)
+        actor = GuildActor(self._runtime, report, child.info, child.venue, self)
         self._runtime.start(actor)
         for mail in child.held or ():
             actor.tell(mail)

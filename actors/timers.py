@@ -13,13 +13,13 @@ import structlog
 from actors.runtime import Clock
 
 _EPOCH = datetime.datetime(1970, 1, 1)  # noqa: DTZ001 - schedule works in naive times
-_clock: ContextVar[Clock] = ContextVar("clock")
+_now: ContextVar[datetime.datetime] = ContextVar("now")
 
 
 class _ClockTime(datetime.datetime):
     @classmethod
     def now(cls, tz: datetime.tzinfo | None = None) -> Any:
-        return _as_datetime(_clock.get().now())
+        return _now.get()
 
 
 # schedule reads local wall time and takes no clock, so a daylight-saving change would stall it.
@@ -27,7 +27,7 @@ vars(schedule)["datetime"] = SimpleNamespace(**{**vars(datetime), "datetime": _C
 
 
 def _as_datetime(seconds: float) -> datetime.datetime:
-    return _EPOCH + datetime.timedelta(seconds=seconds)
+    return _EPOCH + datetime.timedelta(0, seconds)
 
 
 class Timers:
@@ -47,14 +47,14 @@ class Timers:
         if job is not None:
             self._scheduler.cancel_job(self._jobs.pop(name))
         if interval is not None:
-            _clock.set(self._clock)
+            _now.set(_as_datetime(self._clock.now()))
             job = self._scheduler.every(interval).seconds.do(self._guarded, name, run)
             job.next_run = _as_datetime(self._first_run(name, interval))
             self._jobs[name] = job.tag(f"{name}_{self._guild_id}")
         self._find_next()
 
     def run_due(self) -> None:
-        _clock.set(self._clock)
+        _now.set(_as_datetime(self._clock.now()))
         self._scheduler.run_pending()
         self._find_next()
 
@@ -69,7 +69,7 @@ class Timers:
 
     def _find_next(self) -> None:
         # A millisecond late, so that rounding never wakes the actor just before a job is due.
-        self.next_due = min((_due(job) + 0.001 for job in self._jobs.values()), default=None)
+        self.next_due = _due(min(self._jobs.values())) + 0.001 if self._jobs else None
 
     def _guarded(self, name: str, run: Callable[[], object]) -> None:
         try:

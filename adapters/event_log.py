@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, cast
 
 import structlog
@@ -13,6 +13,7 @@ Event = dict[str, Any]
 Listener = Callable[[Event], object]  # runs on the thread that logged, and must not block
 
 _listeners: tuple[Listener, ...] = ()
+_now: Callable[[], float] = time.time
 
 
 @contextmanager
@@ -26,36 +27,48 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def configure(now: Callable[[], float] = time.time) -> None:
-    def stamp(_logger: object, level: str, event: Any) -> Any:
-        if "exc_info" in event:  # as text, since a structured traceback would hold local secrets
-            event = structlog.processors.format_exc_info(None, level, event)
-        moment = datetime.fromtimestamp(now(), UTC).isoformat(timespec="milliseconds")
-        head = {"timestamp": f"{moment[:-6]}Z", "level": level, "event": event["event"]}
-        return (head | event,), {}
-
-    structlog.configure(
-        processors=[stamp],
-        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
-        logger_factory=lambda *_: cast(Any, _Publisher),
-    )
+    global _now
+    _now = now
+    structlog.configure(processors=[], wrapper_class=cast(Any, _EventLogger))
     # Never lower: discord.py's debug records hold message text.
     logging.basicConfig(handlers=[_LibraryRecords()], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("pykka").setLevel(logging.CRITICAL)  # the supervisor reports crashes
 
 
-class _Publisher:
-    @staticmethod
-    def info(event: Event) -> None:
-        for listener in _listeners:
-            listener(event)
+@lru_cache(maxsize=2)
+def _second(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
 
-    warning = error = critical = info
+
+def _logging_at(level: str, **always: object) -> Callable[..., None]:
+    def log(self: structlog.BoundLoggerBase, event: str, **fields: Any) -> None:
+        second, milliseconds = divmod(int(_now() * 1000), 1000)
+        timestamp = f"{_second(second)}.{milliseconds:03}Z"
+        line = {"timestamp": timestamp, "level": level, "event": event}
+        line.update(self._context, **always, **fields)
+        if "exc_info" in line:  # as text, since a structured traceback would hold local secrets
+            structlog.processors.format_exc_info(None, level, line)
+        for listener in _listeners:
+            listener(line)
+
+    return log
+
+
+class _EventLogger(structlog.BoundLoggerBase):
+    """Every message brings two or three lines, and structlog's general chain takes far longer."""
+
+    info = _logging_at("info")
+    warning = _logging_at("warning")
+    error = _logging_at("error")
+    critical = _logging_at("critical")
+    exception = _logging_at("error", exc_info=True)
 
 
 class _LibraryRecords(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        trace = {"exc_info": record.exc_info} if record.exc_info else {}
-        level = min(record.levelno // 10 * 10, logging.CRITICAL)
-        log = structlog.get_logger()
-        log.log(level, "library", logger=record.name, detail=record.getMessage(), **trace)
+        log = structlog.get_logger().bind(logger=record.name, detail=record.getMessage())
+        if record.levelno >= logging.ERROR:
+            log.error("library", exc_info=record.exc_info)
+        else:
+            log.warning("library", exc_info=record.exc_info)

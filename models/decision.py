@@ -1,7 +1,7 @@
 """A decision, which travels unchanged from the engine to delivery and the log."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from models.chat import ChatMessage
 from models.posts import Post
@@ -24,8 +24,7 @@ class Action(StrEnum):
     SHARE = "share_post"
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(NamedTuple):
     trigger: Trigger
     action: Action
     reason: str  # the rule, as a short code

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from models import restraint
 from models.addressing import Addressed, aimed_at_someone_else
@@ -29,8 +30,7 @@ _ADDRESSED = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Cue:
+class Cue(NamedTuple):
     """What set off a check."""
 
     trigger: Trigger
@@ -106,6 +106,15 @@ class DecisionEngine:
                 )
                 return silence(cue, refusal) if refusal else decision
         return silence(cue, _nothing_to_say(check))
+
+    def may_yet_join(self, conversation: Conversation, now: float) -> bool:
+        """Whether a talk is lively enough for the conversation check to look at."""
+        mood, missed = MOODS[self._guild.state.mood], conversation.since_spoke
+        return (
+            missed >= JOIN_AFTER_MESSAGES
+            and now - conversation.last_heard <= STILL_CURRENT
+            and (missed >= fomo_bar(mood) or conversation.momentum(now) >= momentum_bar(mood))
+        )
 
 
 def silence(cue: Cue, why: Failure) -> Decision:

@@ -1,5 +1,8 @@
 """The rules that keep it from talking too much, and the bookkeeping behind them."""
 
+import math
+from bisect import bisect_right
+
 from models.addressing import Addressed
 from models.chat import ChatMessage, Failure, Sender
 from models.conversation import Conversation, Exchange
@@ -20,12 +23,10 @@ OPENER_WINDOW = HOUR
 FOLLOW_UPS_PER_MENTION = 6
 
 
-def spent_today(guild: Guild, now: float) -> int:
-    return sum(now - time < DAY for time, _ in guild.state.unprompted)
-
-
 def budget_left(guild: Guild, now: float) -> int:
-    return max(0, guild.settings.chattiness - spent_today(guild, now))
+    spoken = guild.state.unprompted
+    spent = len(spoken) - bisect_right(spoken, (now - DAY, math.inf))
+    return max(0, guild.settings.chattiness - spent)
 
 
 def least_gap(guild: Guild) -> float:

@@ -1,6 +1,5 @@
 """The actor that lives in one guild. It never blocks, and wakes only for mail or a due job."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import assert_never
 
@@ -11,7 +10,7 @@ from actors.guild.desk import Desk
 from actors.guild.listener import Listener
 from actors.guild.lookback import Lookback
 from actors.guild.reactions import Reactions
-from actors.jobs import InferenceOrder
+from actors.jobs import ModelQueue
 from actors.ports import Venue
 from actors.requests import Answer, Respond
 from actors.runtime import Actor, Alarm, CrashReport, Runtime, Start
@@ -38,10 +37,10 @@ class GuildActor(Actor[events.GuildMessage]):
         on_crash: CrashReport,
         info: GuildInfo,
         venue: Venue,
-        order: Callable[[InferenceOrder], object],
+        model: ModelQueue,
     ) -> None:
         super().__init__(runtime, on_crash)
-        self._open_desk = partial(Desk, info, venue, runtime.clock, self.tell, order)
+        self._open_desk = partial(Desk, info, venue, runtime.clock, self.tell, model)
         self._timers = Timers(runtime.clock, info.id)
         self._idle_waiters: list[Respond] = []
         self._started = False

@@ -1,7 +1,6 @@
 """Turns messages, presence, timers and commands into cues, and acts on what the engine decides."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from actors.guild.desk import Desk
 from actors.guild.speech import Speech
@@ -11,7 +10,7 @@ from models.addressing import Addressed
 from models.chat import ChatMessage, Failure, Presence
 from models.conversation import Conversation, unquoted, with_edit
 from models.decision import Action, Decision, Trigger
-from models.engine import STILL_CURRENT, Cue, DecisionEngine, silence
+from models.engine import Cue, DecisionEngine, silence
 from models.guild import Mode
 from models.topics import REMEMBERED_TOPICS, fresh_topic
 
@@ -28,7 +27,7 @@ _BUSY = Failure("busy", f"It was already writing in {MAX_CHANNELS_AT_ONCE} chann
 class Cues:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._engine = DecisionEngine(desk.guild)
+        self.engine = DecisionEngine(desk.guild)
         self.speech = Speech(desk, self._answer_waiting)
         self._waiting: dict[int, dict[int, Cue]] = {}  # by channel, then by author
 
@@ -56,21 +55,18 @@ class Cues:
                 self._check(cue)
 
     def on_conversation_timer(self) -> bool:
-        """Returns whether any talk is still going on."""
-        now = self._desk.clock.now()
-        lively = [
-            each
-            for each in self._desk.guild.conversations.values()
-            if each.since_spoke and now - each.last_heard <= STILL_CURRENT and self._talks_in(each)
-        ]
+        """Returns whether any talk is still worth another look."""
+        now, conversations = self._desk.clock.now(), self._desk.guild.conversations.values()
+        lively = [each for each in conversations if self.engine.may_yet_join(each, now)]
         for conversation in lively:
             self._check(Cue(Trigger.TIMER, conversation.channel_id, conversation))
         return bool(lively)
 
     def on_speaking_timer(self) -> None:
-        desk = self._desk
-        post = post_ledger.new_post(desk.guild.state, self.feeds(), desk.clock.moment().wall)
-        desk.save()
+        desk, post = self._desk, None
+        if desk.guild.settings.feeds:
+            post = post_ledger.new_post(desk.guild.state, self.feeds(), desk.clock.moment().wall)
+            desk.save()
         # One channel a round, so that a server with many is not likelier to be interrupted.
         if channels := desk.guild.plain_channels(Mode.FULL):
             conversation = desk.guild.conversation(desk.rng.choice(channels))
@@ -92,10 +88,8 @@ class Cues:
         if conversation is not None and self.speech.busy_in(conversation.channel_id):
             why_not = why_not or _WRITING
         if why_not or conversation is None:
-            trigger = Trigger.MANUAL.value
-            desk.report(
-                "message", why_not or _NOWHERE, respond, trigger=trigger, action=action.value
-            )
+            trigger = Trigger.MANUAL
+            desk.report("message", why_not or _NOWHERE, respond, trigger=trigger, action=action)
             return
         decision = Decision(
             Trigger.MANUAL,
@@ -112,8 +106,8 @@ class Cues:
         self.speech.on_edit(edited)
         waiting = self._waiting.get(edited.channel_id, {})
         for author_id, cue in waiting.items():
-            waiting[author_id] = replace(
-                cue, message=cue.message and with_edit(cue.message, edited)
+            waiting[author_id] = cue._replace(
+                message=cue.message and with_edit(cue.message, edited)
             )
 
     def drop_waiting(self, unwanted: Callable[[ChatMessage], bool]) -> None:
@@ -122,7 +116,7 @@ class Cues:
                 if cue.message is None or unwanted(cue.message):
                     del waiting[author_id]
                 else:
-                    waiting[author_id] = replace(cue, message=unquoted(cue.message, unwanted))
+                    waiting[author_id] = cue._replace(message=unquoted(cue.message, unwanted))
 
     def feeds(self) -> post_ledger.Feeds:
         guild = self._desk.guild
@@ -141,7 +135,7 @@ class Cues:
         elif len(self.speech.under_way) >= MAX_CHANNELS_AT_ONCE:
             decision = silence(cue, _BUSY)
         else:
-            decision = self._engine.decide(cue, desk.clock.moment(), desk.rng)
+            decision = self.engine.decide(cue, desk.clock.moment(), desk.rng)
         if decision.action is Action.NONE:
             desk.stay_silent(decision)
         else:

@@ -4,13 +4,13 @@ import itertools
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import structlog
 
 from actors.events import GuildMessage, StepDone
 from actors.guild.shadow import ShadowChat
-from actors.jobs import Cancel, DropCache, InferenceOrder, Job, Priority
+from actors.jobs import Cancel, DropCache, Job, ModelQueue, Priority
 from actors.ports import Chat, Place, Venue
 from actors.requests import Answer, Respond
 from actors.runtime import Clock
@@ -34,22 +34,20 @@ class Errand:
     place: Place
     started: float
     deadline: float
-    seed: int  # drawn up front, so that what the model says never shifts later decisions
     respond: Respond | None
     job: Job | None = None
     attempt: int = 0
     delivering: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(NamedTuple):
     """The last thing done or left undone in a channel, for /why."""
 
     time: float
     action: Action
     reason: str
     detail: str
-    outcome: str = ""
+    outcome: str
 
 
 class Desk:
@@ -59,14 +57,16 @@ class Desk:
         venue: Venue,
         clock: Clock,
         tell_self: Callable[[GuildMessage], object],
-        order: Callable[[InferenceOrder], object],
+        model: ModelQueue,
     ) -> None:
         self.venue, self.clock = venue, clock
-        self._tell_self, self._order = tell_self, order
+        self._tell_self, self.model = tell_self, model
         self._saved = venue.store.load(info.id)
         state = GuildState.model_validate_json(self._saved) if self._saved else GuildState()
         self.guild = Guild(info, state, venue.file, clock.now())
         self.rng = random.Random(venue.seed)
+        # Apart from `rng`, so that what the model says never shifts a later decision.
+        self.variety = random.Random(venue.seed)
         self.log = structlog.get_logger().bind(guild_id=str(info.id))
         self.activity = Activity()
         self.notes: Recent[tuple[int, str], Note] = Recent(3 * MAX_CONVERSATIONS)
@@ -92,9 +92,8 @@ class Desk:
 
     def begin(self, decision: Decision, seconds: float, respond: Respond | None) -> Errand:
         assert decision.channel_id is not None
-        now, seed = self.clock.now(), self.rng.getrandbits(31)
-        place = self.place(decision.channel_id)
-        errand = Errand(self.new_id(), decision, place, now, now + seconds, seed, respond)
+        now, place = self.clock.now(), self.place(decision.channel_id)
+        errand = Errand(self.new_id(), decision, place, now, now + seconds, respond)
         self._log_decision(decision, errand.id)
         return errand
 
@@ -119,18 +118,18 @@ class Desk:
             priority = Priority.CHATTER if errand.decision.unprompted else Priority.DIRECT
         done = self.step(errand.id, "model", errand.attempt)
         errand.job = Job(self.guild.info.id, request, priority, errand.deadline, done)
-        self._order(errand.job)
+        self.model.order(errand.job)
 
     def cancel_job(self, errand: Errand) -> None:
         if errand.job is not None:
-            self._order(Cancel(errand.job))
+            self.model.order(Cancel(errand.job))
             errand.job = None
 
     def cache_key(self, channel_id: int) -> str:
         return f"{self.guild.info.id}/{channel_id}"
 
     def drop_cache(self, channel_id: int) -> None:
-        self._order(DropCache(self.cache_key(channel_id)))
+        self.model.order(DropCache(self.cache_key(channel_id)))
 
     def succeed(self, kind: Kind, errand: Errand, outcome: str, **fields: Any) -> None:
         event = "reaction.added" if kind == "reaction" else "message.sent"
@@ -180,8 +179,8 @@ class Desk:
 
 def decision_fields(decision: Decision) -> dict[str, str]:
     fields = {
-        "trigger": decision.trigger.value,
-        "action": decision.action.value,
+        "trigger": decision.trigger,
+        "action": decision.action,
         "reason": decision.reason,
     }
     if decision.channel_id is not None:

@@ -56,7 +56,7 @@ class Listener:
             guild.note_talker(message, moment.now)
         if fresh:
             self._cues.on_message(message, conversation, addressed)
-        return True
+        return self._cues.engine.may_yet_join(conversation, moment.now)
 
     def on_edit(self, edited: ChatMessage) -> None:
         def outdated(errand: Errand) -> Failure | None:

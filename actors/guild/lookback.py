@@ -9,7 +9,7 @@ from actors.requests import React, Respond
 from models.chat import ChatMessage, Failure
 from models.decision import Action, Trigger
 from models.guild import Mode
-from models.reaction_policy import NOT_ENABLED, young_enough
+from models.reaction_policy import NOT_ENABLED, unreacted_and_young
 
 MAX_CHANNELS_TRIED = 5
 _NO_CHANNELS = Failure("no_channels", "No channel is enabled. Enable one with /guildmate channel.")
@@ -69,7 +69,7 @@ class Lookback:
                 found[0], search.trigger, "manual", detail, search.respond, why_not
             )
         elif isinstance(found, tuple):
-            self._choose(search, [m for m in found if young_enough(desk.guild, m, moment.now)])
+            self._choose(search, unreacted_and_young(desk.guild, found, moment.now))
 
     def _channels(self, preferred: int | None, parent_id: int | None = None) -> list[int]:
         guild = self._desk.guild
@@ -103,14 +103,14 @@ class Lookback:
         self._give_up(search, search.obstacle or Failure("no_candidates", nothing))
 
     def _choose(self, search: _Search, messages: list[ChatMessage]) -> None:
-        candidates = [message for message in messages if not self._reactions.objection(message)]
-        if not candidates:
-            self._try_next(search)
-            return
-        reason = "scheduled" if search.trigger is Trigger.TIMER else "manual"
-        detail = f"A {reason} reaction: it drew one of {len(candidates)} recent messages."
-        chosen = self._desk.rng.choice(candidates)
-        self._reactions.react(chosen, search.trigger, reason, detail, search.respond)
+        while messages:
+            drawn = messages.pop(self._desk.rng.randrange(len(messages)))
+            if self._reactions.objection(drawn) is None:
+                reason = "scheduled" if search.trigger is Trigger.TIMER else "manual"
+                detail = f"A {reason} reaction to a recent message, drawn at random."
+                self._reactions.react(drawn, search.trigger, reason, detail, search.respond)
+                return
+        self._try_next(search)
 
     def _register(self, search: _Search) -> str:
         search_id = self._desk.new_id()
@@ -118,5 +118,6 @@ class Lookback:
         return search_id
 
     def _give_up(self, search: _Search, why: Failure) -> None:
-        trigger, action = search.trigger.value, Action.REACT.value
-        self._desk.report("reaction", why, search.respond, trigger=trigger, action=action)
+        self._desk.report(
+            "reaction", why, search.respond, trigger=search.trigger, action=Action.REACT
+        )

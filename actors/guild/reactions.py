@@ -18,7 +18,7 @@ SECONDS_TO_REACT = 60
 MAX_UNDER_WAY = 32
 _REMEMBERED_MESSAGES = 200
 
-_BUSY = Failure("busy", f"It already had {MAX_UNDER_WAY} reactions under way in this server.")
+_BUSY = Failure("busy", "It already had all the reactions under way that it can keep up with.")
 LOST_ROLL = Failure("roll", "It reacts to a share of messages by chance, and not this time.")
 
 
@@ -60,11 +60,7 @@ class Reactions:
     ) -> None:
         desk = self._desk
         decision = Decision(trigger, Action.REACT, reason, detail, message.channel_id, message)
-        if (
-            why_not is None
-            and trigger is not Trigger.MANUAL
-            and len(self.under_way) >= MAX_UNDER_WAY
-        ):
+        if why_not is None and trigger is not Trigger.MANUAL and self._has_its_share():
             why_not = _BUSY
         if why_not := why_not or desk.chat.obstacle(desk.place(message.channel_id), "react"):
             desk.report("reaction", why_not, respond, **decision_fields(decision))
@@ -92,6 +88,10 @@ class Reactions:
             if failure := why(reaction.errand):
                 self._give_up(reaction, failure)
 
+    def _has_its_share(self) -> bool:
+        """The share shrinks as the model's queue fills, so the quietest guilds are shed last."""
+        return len(self.under_way) >= MAX_UNDER_WAY * self._desk.model.room()
+
     def _deliver_next(self, channel_id: int) -> None:
         """One at a time: Discord takes four a second, and what waits here can still be dropped."""
         here = [each for each in self.under_way.values() if each.message.channel_id == channel_id]
@@ -108,7 +108,7 @@ class Reactions:
         choice = (
             desk.guild.hold(moment)
             or (TOO_LATE if moment.now > errand.deadline else None)
-            or settle_on(ranking, desk.guild.settings, recent, errand.seed, bool(errand.respond))
+            or settle_on(ranking, desk.guild.settings, recent, desk.variety, bool(errand.respond))
         )
         if isinstance(choice, Failure):
             self._give_up(reaction, choice)

@@ -1,7 +1,7 @@
 """A message, from the decision to speak to the words in the channel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from actors.events import StepDone
 from actors.guild.desk import Desk, Errand
@@ -98,7 +98,7 @@ class Speech:
         for draft in self.under_way.values():
             errand, target = draft.errand, draft.errand.decision.message
             if target is not None and (changed := change(target)) != target:
-                errand.decision = replace(errand.decision, message=changed)
+                errand.decision = errand.decision._replace(message=changed)
                 if errand.job is not None:
                     self._write(draft)
 
@@ -125,7 +125,7 @@ class Speech:
             task=_TASKS.get(decision.action, Task.ANSWER),
             subject=decision.post.title if decision.post else decision.subject,
             quoted=as_line(quoted) if quoted and guild.may_keep(quoted) else None,
-            seed=errand.seed + errand.attempt,
+            seed=self._desk.variety.getrandbits(31),
         )
         self._desk.ask_model(errand, request)
 

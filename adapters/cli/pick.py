@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import random
 import sys
 from collections import deque
 from functools import partial
@@ -46,13 +47,13 @@ async def _pick_all(config: Config, model: Model) -> None:
 
         async def write() -> None:
             recent: deque[str] = deque(maxlen=RECENT_EMOJI)
-            seed = 0
+            rng, line = random.Random(0), 0
             while not isinstance(box := await pending.get(), type):
-                seed += 1
+                line += 1
                 outcome = await box.get() if box else None
                 if isinstance(outcome, Failure):
-                    raise GuildmateError(f"Line {seed} got no emoji. {outcome.detail}")
-                choice = isinstance(outcome, Ranking) and settle_on(outcome, settings, recent, seed)
+                    raise GuildmateError(f"Line {line} got no emoji. {outcome.detail}")
+                choice = isinstance(outcome, Ranking) and settle_on(outcome, settings, recent, rng)
                 emoji = choice if isinstance(choice, str) else ""
                 recent.append(emoji)
                 sys.stdout.buffer.write(f"{emoji}\n".encode())

@@ -193,7 +193,7 @@ def test_a_flood_is_shed_and_leaves_room_for_another_guild_and_for_commands(worl
     world.model.holding = True
     for number in range(200):
         world.post("ana", f"flood {number}")
-    assert len(world.events("reaction.skipped", reason="busy")) == 200 - MAX_UNDER_WAY
+    assert len(world.events("reaction.skipped", reason="busy")) >= 200 - MAX_UNDER_WAY
     world.post("ben", "from elsewhere", ELSEWHERE)
     assert "from elsewhere" in [request.text for request in world.model.held.values()]
     named = world.earlier("ana", "by command")
