@@ -27,12 +27,14 @@ function build(node, classes, content) {
 const isPresent = (value) => value !== null && value !== undefined && value !== false;
 const present = (children) => children.flat(Infinity).filter(isPresent);
 
-/** Replaces a node's children if they differ, and keeps the keyboard's place by element id. */
-export function fill(node, ...content) {
+export const fill = (node, ...content) => node.replaceChildren(...present(content));
+
+/** For content that is polled: leaves it alone if it looks the same, and keeps the focus by id. */
+export function update(node, ...content) {
   const fresh = node.cloneNode();
-  fresh.append(...present(content));
+  fill(fresh, content);
   if (fresh.isEqualNode(node)) return;
   const focused = node.contains(document.activeElement) && document.activeElement.id;
-  node.replaceChildren(...fresh.childNodes);
+  fill(node, ...fresh.childNodes);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }

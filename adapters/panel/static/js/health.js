@@ -1,7 +1,7 @@
 // The lights in the sidebar, and the banner for what is wrong.
 
 import { api, poll } from "./api.js";
-import { el, fill } from "./dom.js";
+import { el, update } from "./dom.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
 
@@ -18,13 +18,13 @@ const MODEL = {
 
 export function showHealth(lights, banner) {
   function show(rows, trouble) {
-    fill(
+    update(
       lights,
       rows.map(([tone, text, title]) =>
         el("li", { title: title ?? text }, el(`span.dot.${tone}`), el("span", text)),
       ),
     );
-    fill(banner, trouble && el("p.banner", icon("warning"), trouble));
+    update(banner, trouble && el("p.banner", icon("warning"), trouble));
   }
 
   return poll(null, 3, async () => {

@@ -30,7 +30,7 @@ function route() {
   for (const tab of byId("tabs").children)
     tab.ariaCurrent = tab.hash === `#/${name}` ? "page" : null;
   const page = { name, guildId, root: el("div.stack"), signal: leaving.signal };
-  byId("view").replaceChildren(page.root);
+  fill(byId("view"), page.root);
   attempt(page.root, page.signal, () => VIEWS[name](page));
 }
 

@@ -1,7 +1,7 @@
 // Buttons that make it act now, and what came of each press.
 
 import { api, latestOnly, poll } from "../api.js";
-import { el, fill } from "../dom.js";
+import { el, fill, update } from "../dom.js";
 import { clockTime, count, number, words } from "../format.js";
 import { mood, stateBadges } from "../guild.js";
 import { badge, button, card, report, statusLine } from "../parts.js";
@@ -37,8 +37,8 @@ async function show({ body, guildId, name, total, signal }) {
   const refresh = latestOnly(
     () => api(guildId ? `guilds/${guildId}` : "rounds", { signal }),
     ({ status, rounds: all }) => {
-      if (guildId) fill(state, status && [mood(status), stateBadges(status)]);
-      else fill(rounds, all.map(roundEntry));
+      if (guildId) update(state, status && [mood(status), stateBadges(status)]);
+      else update(rounds, all.map(roundEntry));
     },
   );
 

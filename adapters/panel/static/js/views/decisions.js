@@ -37,7 +37,7 @@ function show({ body, guildId, signal }) {
       onEvent: (event) => (quiet.checked || !isSilence(event)) && add(list, event),
       onLost: () => fill(light, badge("Reconnecting", "warn")),
       onOpen() {
-        list.replaceChildren();
+        fill(list);
         fill(light, badge("Live", "good"));
       },
     });

@@ -1,7 +1,7 @@
 // The host's feeds, how each is doing, and which of them one server shares from.
 
 import { api } from "../api.js";
-import { el } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { count, duration } from "../format.js";
 import { badge, empty, outsideLink } from "../parts.js";
 import { perServer } from "../picker.js";
@@ -26,7 +26,7 @@ async function show({ body, guildId, signal }) {
       "List RSS or Atom addresses in the settings file, then restart it on Discord.",
     );
     none.append(el("pre", EXAMPLE));
-    body.replaceChildren(el("div.card", none));
+    fill(body, el("div.card", none));
     return;
   }
   const onchange = () =>
@@ -37,7 +37,8 @@ async function show({ body, guildId, signal }) {
   const { source, status, apply } = editor(store, ["feeds"], "feeds", () => {
     for (const box of boxes) box.checked = store.settings.feeds.value.includes(box.value);
   });
-  body.replaceChildren(
+  fill(
+    body,
     el(
       "section.card",
       el("div.card-head", el("h2", "Share from"), el("div.inline", status, source)),

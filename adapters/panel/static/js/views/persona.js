@@ -1,6 +1,6 @@
 // Who it is in one server: typed in, or read from a character card.
 
-import { el } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { card } from "../parts.js";
 import { perServer } from "../picker.js";
 import { editor, loadSettings } from "../setting.js";
@@ -45,9 +45,7 @@ async function show({ body, guildId, signal }) {
   const upload = el("input", { id: "card", type: "file", accept: ".png,.json", onchange });
   const about =
     "A SillyTavern card, as PNG or JSON, up to 20 MB. It replaces the name and the character.";
-  body.replaceChildren(
-    el("div.split", form, card("Import", field(upload, "Character card", about))),
-  );
+  fill(body, el("div.split", form, card("Import", field(upload, "Character card", about))));
 }
 
 const field = (input, label, about) =>

@@ -1,7 +1,7 @@
 // A chat with the bot, showing the emoji that it weighed for each message.
 
 import { api, latestOnly, watch } from "../api.js";
-import { el, fill } from "../dom.js";
+import { el, fill, update } from "../dom.js";
 import { emojiText, latency } from "../format.js";
 import { avatar } from "../guild.js";
 import { button, empty, heading, report, statusLine } from "../parts.js";
@@ -34,7 +34,7 @@ export async function playground({ root, signal }) {
         document.getElementById(`message-${id}`) ??
         log.appendChild(el("li", { id: `message-${id}` })),
     );
-    messages.forEach((message, index) => fill(entries[index], entry(message)));
+    messages.forEach((message, index) => update(entries[index], entry(message)));
     for (const old of [...log.children]) if (!entries.includes(old)) old.remove();
     if (atEnd) log.scrollTop = log.scrollHeight;
   }

@@ -2,7 +2,7 @@
 
 import { api, poll } from "../api.js";
 import { chart } from "../chart.js";
-import { el, fill } from "../dom.js";
+import { el, update } from "../dom.js";
 import { duration, number } from "../format.js";
 import { avatar, budget, healthBadge, mood, stateBadges, timers } from "../guild.js";
 import { badge, card, empty, heading } from "../parts.js";
@@ -15,7 +15,7 @@ export async function server({ root, guildId, signal }) {
       el("a.button", { id: `to-${view}`, href: `#/${view.toLowerCase()}/${guildId}` }, view),
     );
     const title = el("span.named", avatar(guild.name), el("bdi", guild.name));
-    fill(
+    update(
       root,
       heading(title, `Server ${guild.id}`, links),
       guild.status ? details(guild) : silent(guild),

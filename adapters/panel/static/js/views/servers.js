@@ -2,7 +2,7 @@
 
 import { api, latestOnly, poll } from "../api.js";
 import { sparkline } from "../chart.js";
-import { el, fill } from "../dom.js";
+import { el, fill, update } from "../dom.js";
 import { count, duration, number } from "../format.js";
 import { avatar, budget, healthBadge, mood, stateBadges, timers } from "../guild.js";
 import { button, empty, heading, outsideLink, searchBox } from "../parts.js";
@@ -29,14 +29,14 @@ export async function serverList({ root, signal }) {
 
   function show(list) {
     search.page = list.page;
-    fill(total, `${count(list.total, "server")}${search.q && " found"}`);
-    if (list.total) fill(results, table(list.guilds), list.pages > 1 && pager(list, go));
+    update(total, `${count(list.total, "server")}${search.q && " found"}`);
+    if (list.total) update(results, table(list.guilds), list.pages > 1 && pager(list, go));
     else if (search.q)
-      fill(
+      update(
         results,
         empty("servers", "No server matches", "Search by part of a name, or by a whole id."),
       );
-    else fill(results, noServers(overview));
+    else update(results, noServers(overview));
   }
 
   await poll(signal, 5, refresh);

@@ -36,7 +36,7 @@ async function show({ body, guildId, signal }) {
       keys.filter((key) => groupOf(key) === title).map((key) => settingRow(store, key)),
     ),
   );
-  body.replaceChildren(channelCard(store, guild.channels), ...groups);
+  fill(body, channelCard(store, guild.channels), groups);
 }
 
 function channelCard(store, channels) {
