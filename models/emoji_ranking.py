@@ -30,7 +30,6 @@ _DETACHED_COST = {"grave": 0.5, "bad": 0.3}
 _RANK_STEP = 0.015  # each place further down a feeling's list
 _MILD_WORTH = 0.15
 _SURE_WORTH = 0.5
-_TOPIC_THRESHOLD = 0.2
 _CUSTOM_BONUS = 1.03
 
 
@@ -64,13 +63,15 @@ _TOPIC_FITS = _fits(TOPICS)
 _COSTS = np.array([[_cost(emoji, feeling) for emoji in EMOJI] for feeling in FEELINGS])
 _FLOORS = np.array([_MILD_WORTH * (emoji in MILD) for emoji in EMOJI])
 _TOPIC_SUITS = np.array([feeling.topic for feeling in FEELINGS])
+_TOPIC_COSTS = np.array([_CHEERFUL_COST.get(feeling.news, 0) for feeling in FEELINGS])
 _GOOD = np.array([feeling.news == "good" for feeling in FEELINGS])
 _GRAVE = np.array([feeling.news == "grave" for feeling in FEELINGS])
 _PLAIN_FORMS = {emoji: plain_form(emoji) for emoji in EMOJI}
 
 
 def wants_topic(feelings: Scores) -> bool:
-    return bool(feelings @ _TOPIC_SUITS >= _TOPIC_THRESHOLD)
+    """Asking takes another pass, so it is done only if a topic's emoji could come first."""
+    return bool(feelings @ (_TOPIC_SUITS - _TOPIC_COSTS) > _worth(Reading(feelings)).max())
 
 
 def may_be_laughing_it_off(reading: Reading) -> bool:

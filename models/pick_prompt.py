@@ -41,13 +41,11 @@ Comments from a forum, each with the emotion it expresses, or else what it is ab
 FEELING_CUE = " =>"
 TOPIC_CUE = " about"  # follows the feeling cue
 
-MESSAGE_TOKENS = 48
+MESSAGE_TOKENS = 32
 
 _LINK = re.compile(r"https?://\S+")
 _STRETCH = re.compile(r"(.)\1{3,}")
-_LAUGHTER = re.compile(
-    r"\b(?:a?(?:h[ae]){2,}h?|lo+l+|lmf?ao+|rofl|xd)\b[,.!]*|[😂🤣]", re.IGNORECASE
-)
+_LAUGHTER = re.compile(r"(?i)\b(?:a?(?:h[ae]){2,}h?|lo+l+|lmf?ao+|rofl|xd)\b[,.!]*|[😂🤣]")
 _Token = TypeVar("_Token")
 
 Scores = NDArray[np.float64]

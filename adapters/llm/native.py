@@ -14,6 +14,7 @@ from models.errors import GuildmateError, InputError
 
 # llama.cpp aborts the process when given more tokens than its batch holds.
 BATCH_TOKENS = 512
+_CPU_BATCH_TOKENS = 128  # larger is no faster, and needs more memory
 
 _SPECIAL = lib.LLAMA_TOKEN_ATTR_CONTROL | lib.LLAMA_TOKEN_ATTR_USER_DEFINED
 _LOG_ERROR = 4
@@ -113,7 +114,16 @@ class Context:
         params.n_batch = params.n_ubatch = BATCH_TOKENS
         params.n_seq_max = params.n_outputs_max = sequences
         params.kv_unified = params.swa_full = params.no_perf = True
+        if not weights.on_gpu:
+            # On a CPU, short batches are fastest with plain attention over 8-bit keys.
+            params.flash_attn_type = lib.LLAMA_FLASH_ATTN_TYPE_DISABLED
+            params.type_k = lib.GGML_TYPE_Q8_0
+            params.n_ubatch = _CPU_BATCH_TOKENS
         context = lib.llama_init_from_model(weights.model, params)
+        if not context:  # not every head size can be quantized
+            _errors.clear()
+            params.type_k = lib.GGML_TYPE_F16
+            context = lib.llama_init_from_model(weights.model, params)
         if not context:
             raise GuildmateError(
                 f"llama.cpp cannot make room for {cells:,} tokens ({_take_error()}). "

@@ -102,7 +102,7 @@ class ChatScorer(ServerScorer):
         listed = [(entry["token"], entry["logprob"]) for entry in first.get("top_logprobs", [])]
         listed = listed or [(word, 0) for word in (choice["message"]["content"] or "").split()[:1]]
         words = [word.lower() for word in WORDS]
-        scores = np.full(len(words), _UNLISTED_LOGPROB)
+        scores: Scores = np.full(len(words), _UNLISTED_LOGPROB)
         for token, logprob in listed:
             start = token.strip(" .,!\n").lower()
             if start in words:

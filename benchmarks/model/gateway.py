@@ -60,10 +60,9 @@ def _bot_waits(path, histories, arrivals):
             for index, text in enumerate(arrivals):
                 guild, members = guilds[index % GUILDS]
                 mention = f"{guild.me.mention} " * (index % MENTION_EVERY == 0)
+                text = mention + text
                 now = time.monotonic()
-                message = guild.general.post(
-                    members[index // GUILDS % len(members)], mention + text
-                )
+                message = guild.general.post(members[index // GUILDS % len(members)], text)
                 if not mention:
                     posted[message.id] = now
                 time.sleep(GAP_SECONDS)

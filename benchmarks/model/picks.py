@@ -12,7 +12,7 @@ from benchmarks.model.messages import seconds
 from models.work import PickRequest
 from tests.adapters.llm.driver import Driver
 
-ROUNDS = 6
+ROUNDS = 5
 BURST = 16
 
 

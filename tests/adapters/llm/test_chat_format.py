@@ -26,9 +26,9 @@ def assert_whole_and_in_order(prompt):
     "name", [*(name for _, _, name in FAMILIES.values()), "Qwen3.5-4B", "HuggingFaceTB-SmolLM3-3B"]
 )
 def test_real_templates_render_every_turn_in_their_own_format(name):
-    prompt = render("its own " + template(name))
+    prompt = render("OWN" + template(name))
     assert_whole_and_in_order(prompt)
-    assert prompt.startswith("its own ")
+    assert prompt.startswith("OWN")
 
 
 @pytest.mark.parametrize(
