@@ -45,6 +45,7 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
     """Handles one message at a time, and reports its own crash with the mail it had not read."""
 
     use_daemon_thread = True  # a stuck actor must not keep the process alive
+    actor_inbox: "queue.SimpleQueue[Any]"
 
     def __init__(self, runtime: "Runtime", on_crash: "CrashReport") -> None:
         super().__init__()
@@ -64,7 +65,7 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
         return self._runtime.deliver(self, message)
 
     def backlog(self) -> int:
-        return self._inbox.qsize()
+        return self.actor_inbox.qsize()
 
     def wake_at(self, when: float | None) -> None:
         if when != self._alarm:
@@ -88,17 +89,12 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
         self.release()
 
     def on_failure(self, exception_type: Any, exception_value: Any, traceback: Any) -> None:
-        unread = [self._inbox.get().message for _ in range(self._inbox.qsize())]
+        unread = [self.actor_inbox.get().message for _ in range(self.actor_inbox.qsize())]
         try:
             self.on_stop()
         finally:
             mail = tuple(m for m in unread if not isinstance(m, Start | Alarm | _ActorStop))
             self._on_crash(Crash(self, exception_value, self._fatal_message, mail))
-
-    @property
-    def _inbox(self) -> "queue.SimpleQueue[Any]":
-        assert isinstance(self.actor_inbox, queue.SimpleQueue)
-        return self.actor_inbox
 
     @staticmethod
     def _create_actor_inbox() -> "queue.SimpleQueue[Any]":

@@ -229,8 +229,8 @@ def _nothing_to_say(check: _Check) -> Failure:
     return Failure(
         "no_opening",
         f"It was not addressed and saw no opening: pace {conversation.momentum(check.now):.1f} "
-        f"times the usual (joins from {momentum_bar(mood):.1f}), {conversation.since_spoke} "
-        f"messages since it spoke (joins from {fomo_bar(mood)}), feeling {mood.name}.",
+        f"times the usual (joins from {momentum_bar(mood):.1f}), messages since it spoke "
+        f"{conversation.since_spoke} (joins from {fomo_bar(mood)}), feeling {mood.name}.",
     )
 
 

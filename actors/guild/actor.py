@@ -45,10 +45,17 @@ class GuildActor(Actor[events.GuildMessage]):
         self._idle_waiters: list[Respond] = []
         self._started = False
 
+    def hears_channel(self, channel_id: int) -> bool:
+        """For any thread, like `hears_member`: most of Discord's traffic need never wake it."""
+        return not self._started or channel_id in self._desk.guild.modes
+
+    def hears_member(self, member_id: int) -> bool:
+        return self._started and member_id in self._desk.guild.members
+
     def handle(self, message: events.GuildMessage | Start | Alarm) -> None:
         match message:
             case events.MessagePosted(posted):
-                if self._listener.on_message(posted):
+                if self._listener.on_message(posted, self.backlog()):
                     self._timers.keep("conversation_check", CONVERSATION_INTERVAL, self._check_talk)
             case events.StepDone():
                 for part in (self._reactions, self._cues.speech, self._lookback):
@@ -76,7 +83,8 @@ class GuildActor(Actor[events.GuildMessage]):
                 self._begin()
             case _:
                 assert_never(message)
-        self._report_idle()
+        if self._idle_waiters:
+            self._report_idle()
         self.wake_at(self._timers.next_due)
 
     def release(self) -> None:
@@ -175,8 +183,6 @@ class GuildActor(Actor[events.GuildMessage]):
             desk.save()
 
     def _report_idle(self) -> None:
-        if self._idle_waiters and not any(
-            part.under_way for part in (self._reactions, self._cues.speech, self._lookback)
-        ):
+        if not any(part.under_way for part in (self._reactions, self._cues.speech, self._lookback)):
             while self._idle_waiters:
                 self._idle_waiters.pop()(Answer("Nothing is under way."))

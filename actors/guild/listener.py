@@ -14,6 +14,8 @@ from models.moment import MINUTE
 from models.recent import Recent
 
 STALE_AFTER = 3 * MINUTE  # a RESUME replays what was missed, however long ago
+OVERTAKEN_BY = 50
+_SKIMMED_PER_LOG_LINE = 1000
 
 _DELETED = Failure("message_deleted", "The message was deleted.")
 _EDITED = Failure("message_edited", "The message was edited.")
@@ -25,8 +27,9 @@ class Listener:
     def __init__(self, desk: Desk, reactions: Reactions, cues: Cues) -> None:
         self._desk, self._reactions, self._cues = desk, reactions, cues
         self._seen: Recent[int, None] = Recent(32)
+        self._skimmed = 0
 
-    def on_message(self, message: ChatMessage) -> bool:
+    def on_message(self, message: ChatMessage, backlog: int) -> bool:
         """Returns whether it is part of a conversation that the bot might join."""
         desk, guild = self._desk, self._desk.guild
         mode = guild.mode(message.channel_id, message.parent_id)
@@ -37,9 +40,10 @@ class Listener:
         self._seen.put(message.id, None)
         moment = desk.clock.moment()
         fresh = moment.now - message.time < STALE_AFTER
+        overtaken = self._skim(backlog)
         if mode is not Mode.OFF:
             desk.activity.count("heard", moment.wall)
-            if fresh:
+            if fresh and not overtaken:
                 self._reactions.on_message(message, guild.hold(moment))
         if mode is not Mode.FULL:
             if fresh and message.mentions_me:
@@ -54,7 +58,7 @@ class Listener:
         conversation.hear(message, moment.now)
         if message.sender is Sender.PERSON:
             guild.note_talker(message, moment.now)
-        if fresh:
+        if fresh and (addressed or not overtaken):
             self._cues.on_message(message, conversation, addressed)
         return self._cues.engine.may_yet_join(conversation, moment.now)
 
@@ -119,6 +123,15 @@ class Listener:
 
         self._reactions.drop(verdict)
         self._cues.speech.drop(verdict)
+
+    def _skim(self, backlog: int) -> bool:
+        """Whether so much has come since this message that acting on it would talk past people."""
+        overtaken = backlog >= OVERTAKEN_BY
+        self._skimmed += overtaken
+        if self._skimmed >= (_SKIMMED_PER_LOG_LINE if overtaken else 1):
+            self._desk.log.info("flood.skimmed", count=self._skimmed)
+            self._skimmed = 0
+        return overtaken
 
     def _remove(
         self, places: list[Conversation], unwanted: Callable[[ChatMessage], bool], why: Failure

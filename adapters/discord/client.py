@@ -8,6 +8,7 @@ import discord
 import structlog
 
 from actors import events
+from actors.guild.actor import GuildActor
 from actors.ports import Venue
 from actors.supervisor import GuildAvailable, GuildRemoved
 from adapters.core import Core
@@ -174,7 +175,18 @@ class GatewayClient(discord.AutoShardedClient):
     def _chat(self, data: Payload, guild: discord.Guild) -> ChatMessage | None:
         return payloads.chat_message(data, guild, self._link.traffic.discord_ahead)
 
+    def _actor(self, guild: discord.Guild) -> GuildActor | None:
+        child = self._supervisor.children.get(guild.id)
+        return child.actor if child else None
+
     def _message_posted(self, data: Payload, guild: discord.Guild) -> events.MessagePosted | None:
+        if not (data.get("mentions") or data.get("mention_roles")) and (
+            actor := self._actor(guild)
+        ):
+            channel_id = int(data["channel_id"])
+            thread = guild.get_thread(channel_id)
+            if not actor.hears_channel(thread.parent_id if thread else channel_id):
+                return None
         message = self._chat(data, guild)
         if message is None or message.sender in (Sender.SELF, Sender.BOT):
             return None
@@ -188,5 +200,10 @@ class GatewayClient(discord.AutoShardedClient):
         ids = data["ids"] if "ids" in data else [data["id"]]
         return events.MessagesDeleted(int(data["channel_id"]), frozenset(map(int, ids)))
 
-    def _presence_changed(self, data: Payload, _guild: discord.Guild) -> events.PresenceChanged:
+    def _presence_changed(
+        self, data: Payload, guild: discord.Guild
+    ) -> events.PresenceChanged | None:
+        actor = self._actor(guild)
+        if actor is None or not actor.hears_member(int(data["user"]["id"])):
+            return None
         return events.PresenceChanged(payloads.presence(data))

@@ -198,7 +198,7 @@ def test_why_gives_the_rule_the_numbers_and_the_budget(world):
     world.post("ana", "just chatting")
     silent = world.ask(requests.Why(GENERAL)).text
     assert "no_opening" in silent
-    assert "1 messages since it spoke (joins from 36)" in silent
+    assert "messages since it spoke 1 (joins from 36)" in silent
     assert "12 of 12" in silent
     while not world.chat.sent:
         world.wait(5)

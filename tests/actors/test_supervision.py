@@ -119,7 +119,9 @@ class TestOnThreads:
         return answer.get(timeout=10)
 
     def mention(self, number, mention=True):
-        message = ChatMessage(number, 10, 5, "ana", "hi", self.clock.now(), mentions_me=mention)
+        message = ChatMessage(
+            number, 10, number, "ana", "hi", self.clock.now(), mentions_me=mention
+        )
         self.supervisor.route(1, MessagePosted(message))
 
     @pytest.mark.parametrize("error", [ValueError, asyncio.CancelledError])
@@ -132,6 +134,19 @@ class TestOnThreads:
         self.mention(1)
         assert self.ask(1, requests.GetStatus()).status.mood == "shy"
         assert [child.restarts for child in self.supervisor.children.values()] == [1, 0]
+
+    def test_messages_that_a_flood_has_overtaken_are_only_answered_if_addressed(self):
+        self.ask(1, requests.ChangeSettings({"channels": [10], "reaction_probability": 0}))
+        stuck, log = threading.Event(), []
+        self.supervisor.route(1, requests.Ask(requests.GetStatus(), lambda _: stuck.wait(30)))
+        for number in range(500):
+            self.mention(number, mention=number == 7)
+        with event_log.listening(log.append):
+            stuck.set()
+            self.ask(1, requests.AwaitIdle())
+        assert [sent.reply_to for sent in self.chat.sent] == [7]
+        [skimmed] = [event["count"] for event in log if event["event"] == "flood.skimmed"]
+        assert 450 <= skimmed <= 455
 
     def test_a_full_mailbox_sheds_chatter_and_takes_commands(self):
         self.ask(1, requests.GetStatus())

@@ -39,7 +39,11 @@ def test_the_defaults_are_the_documented_ones():
         ("shadow", "On", True),
         ("feeds", "News, art-blog", ["news", "art_blog"]),
         ("banned_emoji", "💀🎉 :pizza: <:pog:123>", ["💀", "🎉", "🍕", "pog"]),
-        ("emoji_descriptions", ":pog: = amazed; sadcat=so sad;", {"pog": "amazed", "sadcat": "so sad"}),
+        (
+            "emoji_descriptions",
+            ":pog: = amazed; sadcat=so sad;",
+            {"pog": "amazed", "sadcat": "so sad"},
+        ),
         ("persona", "A calm librarian.", {"name": "Miku", "description": "A calm librarian."}),
     ],
 )
@@ -72,7 +76,9 @@ def test_a_bad_value_is_refused_in_one_line_that_names_the_key(key, typed):
 
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=12),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3)
+    ),
     max_leaves=4,
 )
 
@@ -104,7 +110,8 @@ def test_sleep_hours_follow_daylight_saving(now, ends):
 
 
 @pytest.mark.parametrize(
-    ("typed", "minutes"), [("90", 90), ("1h30m", 90), (" 2 Days ", 2880), ("1,5 hrs", 90), ("1w", 10080)]
+    ("typed", "minutes"),
+    [("90", 90), ("1h30m", 90), (" 2 Days ", 2880), ("1,5 hrs", 90), ("1w", 10080)],
 )
 def test_durations_are_read_as_typed(typed, minutes):
     assert parse_duration(typed) == minutes * 60
