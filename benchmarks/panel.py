@@ -22,14 +22,15 @@ VIEWS = {
     "servers": "table",
     "servers/{guild}": ".chart",
     "actions": ".split",
-    "decisions": ".decisions li",
+    "decisions": ".card-head .badge.good",
     "settings": "#shadow",
     "persona": "#character",
     "feeds": ".empty",
     "playground": ".composer",
 }
 # Timed inside the page, up to the frame that shows it, as driving the browser takes time too.
-OPEN_VIEW = """([view, selector]) => new Promise((resolve) => {
+OPEN_VIEW = """([view, selector]) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error(`${view} never showed ${selector}`)), 10000);
   const began = performance.now();
   new MutationObserver((_, observer) => {
     if (!document.querySelector(`main ${selector}`)) return;

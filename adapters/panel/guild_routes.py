@@ -51,7 +51,9 @@ class GuildRoutes:
         page = min(search.page, pages)
         shown = found[(page - 1) * search.per_page : page * search.per_page]
         guilds = await asyncio.gather(*(self._view(child, search.status) for *_, child in shown))
-        return reply({"total": len(found), "page": page, "pages": pages, "guilds": guilds})
+        listing = {"total": len(found), "page": page, "pages": pages, "guilds": guilds}
+        gateway = self._bot.gateway
+        return reply(listing | {"invite_link": (gateway and gateway.invite_link) or None})
 
     async def _show(self, request: web.Request) -> web.Response:
         child = self._bot.guild(request.match_info["guild"])

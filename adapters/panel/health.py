@@ -48,11 +48,10 @@ class HealthRoutes:
         return reply(health, HTTPStatus.SERVICE_UNAVAILABLE if down else HTTPStatus.OK)
 
     async def _overview(self, _request: web.Request) -> web.Response:
-        state, gateway = self._bot.core.model_state, self._bot.gateway
+        state = self._bot.core.model_state
         more = {
             "model_name": state.name if isinstance(state, ModelReady) else None,
             "model_error": state.reason if isinstance(state, ModelDied) else None,
-            "invite_link": (gateway and gateway.invite_link) or None,
             "moods": {mood.name: mood.emoji for mood in WAKING},
         }
         return reply(asdict(health_of(self._bot)) | more)

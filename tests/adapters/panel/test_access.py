@@ -5,6 +5,7 @@ import re
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +56,21 @@ def test_every_route_but_healthz_refuses_a_missing_or_wrong_token():
             for headers in wrong:
                 status = client.send(method, path, headers=headers, signed=False).status
                 assert (status == 401) == (path != "/healthz"), (method, path, headers)
+
+    with_own_panel(check)
+
+
+def test_every_route_of_the_api_is_documented():
+    page = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
+
+    def check(_client, app):
+        served = {
+            f"{route.method} {route.resource.canonical}"
+            for route in app.router.routes()
+            if route.method != "HEAD"
+        }
+        documented = set(re.findall(r"^\| `([A-Z]+ /\S+)`", page, re.MULTILINE))
+        assert served == documented | {"GET /", "GET /static"}
 
     with_own_panel(check)
 

@@ -156,6 +156,28 @@ def test_names_and_messages_stay_text(page, shared, api):
     api.until(path, lambda answer: "actor" not in answer)
 
 
+def test_among_many_servers_one_is_found_by_paging_or_search(page, shared, api):
+    crowd = [shared.discord.add_guild(f"Hall {number:03}") for number in range(120)]
+    api.until("/api/guilds", lambda answer: answer["total"] == 121)
+    page.reload()
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("link", name="Hall 020")).to_be_visible()
+    expect(page.get_by_role("button", name="Next")).to_be_focused()
+    page.get_by_role("searchbox").fill("hall 11")
+    expect(page.get_by_role("status")).to_have_text("10 servers found")
+    open_view(page, "Actions")
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("button", name="Sleep").click()
+    assert "121 servers" in asked.value.message
+    page.get_by_role("searchbox").fill("hall 119")
+    expect(page.get_by_role("heading", name="Hall 119")).to_be_visible()
+    assert "sleep" not in [each["action"] for each in api.get("/api/rounds")["rounds"]]
+    for each in crowd:
+        each.leave()
+    api.until("/api/guilds", lambda answer: answer["total"] == 1)
+
+
 def test_an_action_takes_only_the_keyboard(page, api, guild):
     def tab_to(target):
         expect(target).to_be_visible()

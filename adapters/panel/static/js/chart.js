@@ -14,29 +14,31 @@ const describe = (amount) =>
     .map(([kind, label]) => `${label} ${number(amount(kind))}`)
     .join(", ");
 
-function bars(activity, top) {
-  const hours = activity.heard.map((_, hour) => {
-    const ago = activity.heard.length - 1 - hour;
-    const when = ago ? `${ago} h ago` : "This hour";
-    const rects = Object.entries(SPANS).map(([kind, [offset, width]]) => {
-      const value = activity[kind][hour];
-      const height = value && Math.max(2, (value / top) * HEIGHT);
-      return svg(`rect.${kind}`, { x: hour * SLOT + offset, y: HEIGHT - height, width, height });
-    });
-    return svg(
-      "g",
-      svg("title", `${when}: ${describe((kind) => activity[kind][hour])}`),
-      svg("rect.slot", { x: hour * SLOT, width: SLOT, height: HEIGHT }),
-      rects,
-    );
+/** One path to a series, as a page of servers draws twenty of these. */
+function bars(activity, top, ...overlay) {
+  const paths = Object.entries(SPANS).map(([kind, [offset, width]]) => {
+    const bar = (value, hour) =>
+      value
+        ? `M${hour * SLOT + offset} ${HEIGHT}v${-Math.max(2, (value / top) * HEIGHT)}h${width}V${HEIGHT}z`
+        : "";
+    return svg(`path.${kind}`, { d: activity[kind].map(bar).join("") });
   });
   const label = `Last 24 hours: ${describe((kind) => sum(activity[kind]))}`;
-  const viewBox = `0 0 ${hours.length * SLOT} ${HEIGHT}`;
+  const viewBox = `0 0 ${activity.heard.length * SLOT} ${HEIGHT}`;
   return svg(
     "svg.bars",
     { viewBox, preserveAspectRatio: "none", role: "img", "aria-label": label },
-    hours,
+    paths,
+    overlay,
   );
+}
+
+function tooltips(activity) {
+  return activity.heard.map((_, hour) => {
+    const ago = activity.heard.length - 1 - hour;
+    const text = `${ago ? `${ago} h ago` : "This hour"}: ${describe((kind) => activity[kind][hour])}`;
+    return svg("rect", { x: hour * SLOT, width: SLOT, height: HEIGHT }, svg("title", text));
+  });
 }
 
 export const sparkline = (activity) => bars(activity, peak(activity));
@@ -56,7 +58,7 @@ export function chart(activity) {
     "figure.chart",
     el("ul.legend", legend),
     labels("amounts", [top, top / 2, 0].map(number)),
-    bars(activity, top),
+    bars(activity, top, tooltips(activity)),
     labels("times", ["24 h ago", "18 h", "12 h", "6 h", "now"]),
   );
 }

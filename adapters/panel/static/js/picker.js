@@ -65,7 +65,15 @@ export async function perServer(page, { title, about, offerAll = false }, show) 
     if (!signal.aborted) body.inert = false;
   }
 
-  const search = latestOnly((query) => names(query, page.signal), list);
+  function showMatches(found) {
+    list(found);
+    if (found.total === 1 && found.guilds[0].id !== chosen.id) {
+      select.value = found.guilds[0].id;
+      choose();
+    }
+  }
+
+  const search = latestOnly((query) => names(query, page.signal), showMatches);
   const finder = first.total > LISTED && searchBox("Find a server", search);
   list(first);
   fill(page.root, heading(title, about, finder, select), body);

@@ -23,7 +23,7 @@ async function show({ body, guildId, signal }) {
     const none = empty(
       "feeds",
       "No feeds yet",
-      "List RSS or Atom addresses in the settings file, then restart it on Discord.",
+      "List RSS or Atom addresses in the settings file, then restart. The sandbox reads none.",
     );
     none.append(el("pre", EXAMPLE));
     fill(body, el("div.card", none));

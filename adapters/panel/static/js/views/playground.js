@@ -97,7 +97,8 @@ const entry = (message) => [
     el(message.own ? "b.own" : "b", message.author),
     el("p.text", { dir: "auto" }, message.text),
     message.reaction && scores(message.reaction),
-    [message.reaction_note, message.note].map((note) => note && el("p.muted", note)),
+    message.reaction_note && el("p.muted", `No reaction. ${message.reaction_note}`),
+    message.note && el("p.muted", `No reply. ${message.note}`),
   ),
 ];
 

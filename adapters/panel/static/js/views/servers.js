@@ -23,7 +23,6 @@ const COLUMNS = {
 export async function serverList({ root, signal }) {
   const search = { q: "", page: 1 };
   const [results, total] = [el("div.card.flush"), el("span", { role: "status" })];
-  const overview = await api("overview", { signal });
   const refresh = latestOnly(() => api(`guilds?${new URLSearchParams(search)}`, { signal }), show);
   const go = (change) => refresh(Object.assign(search, change));
 
@@ -36,7 +35,7 @@ export async function serverList({ root, signal }) {
         results,
         empty("servers", "No server matches", "Search by part of a name, or by a whole id."),
       );
-    else update(results, noServers(overview));
+    else update(results, noServers(list));
   }
 
   await poll(signal, 5, refresh);
