@@ -81,20 +81,25 @@ def _examples(request: ReplyRequest) -> Sequence[tuple[str, str]]:
     return examples[first:] + examples[:first]
 
 
+def history_budget(room: int) -> int:
+    """Tokens for the lines before the last. Reading them is what makes a reply slow."""
+    return room // 3
+
+
 def fit_request(
     request: ReplyRequest, size: Callable[[ReplyRequest], int], room: int
 ) -> ReplyRequest:
     """Shortens a request until its prompt's `size` leaves space for a reply in `room` tokens.
 
-    Old lines go first, in blocks so that the cut seldom moves. Reading is what takes the time,
-    so they get a quarter of the room at most. The last line and the persona are clipped last.
+    Old lines go first, in blocks so that the cut seldom moves. The last line and the
+    persona are clipped only as a last resort.
     """
     shortest = replace(request, history=request.history[-1:])
     limit = room - MAX_REPLY_TOKENS
     needed = size(shortest)
     if needed > limit:
         return _clip(shortest, size, limit)
-    limit = min(limit, needed + room // 4)
+    limit = min(limit, needed + history_budget(room))
     for start in range(0, len(request.history) - 1, _EVICTION_BLOCK):
         shorter = replace(request, history=request.history[start:])
         if size(shorter) <= limit:

@@ -1,7 +1,9 @@
 """From turns to tokens, by the GGUF's own chat template, with people's text kept as text."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 from llama_cpp.llama_chat_format import CHATML_CHAT_TEMPLATE, Jinja2ChatFormatter
@@ -10,7 +12,7 @@ from models.prompts import Turn, alternate
 
 _SLOT = re.compile(r"@@(\d+)@@")
 _OPEN_THOUGHT = re.compile(r"<think>\s*$")
-_SAMPLE = [Turn(role, "") for role in ("system", "user", "assistant", "user", "user")]
+_SAMPLE = [Turn(role, "") for role in ("system", "user", "assistant", "assistant", "user", "user")]
 
 
 class Defuser:
@@ -43,19 +45,15 @@ class ChatFormat:
 
     def __init__(self, template: str, bos: str, eos: str, defuse: Defuser) -> None:
         self._defuse = defuse
-        for source in (template, CHATML_CHAT_TEMPLATE):
-            for self._keeps_system, self._keeps_runs in (
-                (True, True),
-                (True, False),
-                (False, True),
-                (False, False),
-            ):
-                try:
-                    self._formatter = Jinja2ChatFormatter(source, eos_token=eos, bos_token=bos)
-                    self._frame(self._reshape(_SAMPLE))
-                except Exception:  # a template is a program, and may raise anything
-                    continue
-                return
+        # The first arrangement that the template accepts; ChatML accepts any.
+        for source, keeps_system, keeps_runs in product(
+            (template, CHATML_CHAT_TEMPLATE), (True, False), (True, False)
+        ):
+            self._keeps_system, self._keeps_runs = keeps_system, keeps_runs
+            with contextlib.suppress(Exception):  # a template is a program, and may raise anything
+                self._formatter = Jinja2ChatFormatter(source, eos_token=eos, bos_token=bos)
+                self._frame(self._reshape(_SAMPLE))
+                break
 
     def render(self, turns: Sequence[Turn]) -> str:
         turns = self._reshape(turns)

@@ -133,8 +133,9 @@ class _Run:
         about: dict[str, Any] = listed.get(api.model) or next(iter(listed.values()), {})
         exact = about.get("owned_by") == "llamacpp"
         if exact:
-            settings = (await api.call("/props")).get("default_generation_settings", {})
-            self._room = min(self._room, settings.get("n_ctx") or self._room)
+            with contextlib.suppress(ServerError, KeyError):  # a router of models has no context
+                settings = (await api.call("/props"))["default_generation_settings"]
+                self._room = min(self._room, settings["n_ctx"] or self._room)
         scorer = await LlamaServerScorer.connect(api) if exact else ChatScorer(api)
         model_id = repr((api.model, exact, (about.get("meta") or {}).get("size")))
         picker = Picker(scorer, Calibrator(model_id, self._cache_folder), self._options.calibrate)

@@ -10,7 +10,13 @@ from adapters.llm.chat_format import ChatFormat, Defuser
 from adapters.llm.native import Context, Entry, Weights
 from adapters.llm.sampler import Sampler
 from adapters.llm.shelf import Shelf, Shelved
-from models.prompts import MAX_REPLY_TOKENS, fit_request, has_said_enough, reply_turns
+from models.prompts import (
+    MAX_REPLY_TOKENS,
+    fit_request,
+    has_said_enough,
+    history_budget,
+    reply_turns,
+)
 from models.work import Completion, ReplyRequest, Task
 
 MAX_REPLIES = 4
@@ -19,7 +25,7 @@ MAX_REPLIES = 4
 # is read again in idle time, so that no reply has to wait for the old lines to be evicted.
 _FIRST_LINES = 24
 _LONG_LINES = 32
-_KEPT_LINES = 18
+_KEPT_SHARE = 0.55
 
 
 @dataclass(eq=False)
@@ -186,13 +192,13 @@ class Writer:
         self.context.clear(draft.sequence)
 
     def _plan_reread(self, draft: Draft) -> None:
-        request = draft.request
-        if (
-            draft.keep
-            and len(request.history) >= _LONG_LINES
-            and self._shelf.get(request.conversation)
-        ):
-            request = replace(request, history=request.history[-_KEPT_LINES:])
+        request, history = draft.request, draft.request.history
+        if draft.job_id is None or not draft.keep or not self._shelf.get(request.conversation):
+            return
+        overhead = len(self.prompt(replace(request, history=history[-1:])))
+        nearly_full = len(draft.tokens) - overhead > 0.8 * history_budget(self._room)
+        if len(history) >= _LONG_LINES or nearly_full:
+            request = replace(request, history=history[-int(len(history) * _KEPT_SHARE + 1) :])
             reply = draft.tokens[len(draft.tokens) - len(draft.written) :]
             self._rereads.append(Draft(None, request, self.prompt(request) + reply, keep=True))
 

@@ -29,6 +29,8 @@ def measure(path, baseline, messages):
             requests = [PickRequest(text) for text in burst]
             totals["baseline"] += sum(seconds(baseline.pick, text) for text in burst)
             totals["bare"] += seconds(_bare_decode, scorer, [scorer.tokens(text) for text in burst])
+            # The worker has just seen its cores busy, and needs a moment to take them back.
+            driver.run(*[PickRequest("warming up")] * BURST)
             totals["alone"] += sum(seconds(driver.run, request) for request in requests)
             totals["burst"] += seconds(driver.run, *requests)
     each = {name: total / (ROUNDS * BURST) for name, total in totals.items()}

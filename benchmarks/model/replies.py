@@ -19,7 +19,7 @@ from tests.adapters.llm.parts import Loaded
 GUILDS = 4
 HISTORY = 20
 NEW = 3
-ROUNDS = 4  # as many as pass between two evictions
+ROUNDS = 4  # enough for each conversation to shed its old lines once
 
 
 class TimedWriter(Writer):

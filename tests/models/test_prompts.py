@@ -35,6 +35,19 @@ def test_nobody_can_fake_another_speakers_line():
     assert len(reply_turns(request)[-1].content.splitlines()) == 1
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("@Miku hi", "hi"),
+        ("miku, hi", "hi"),
+        ("Miku is great", "Miku is great"),
+        ("@Miku", "@Miku"),
+    ],
+)
+def test_its_own_name_is_left_out_where_it_only_calls_for_attention(written, shown):
+    assert reply_turns(chat(f"Ana: {written}"))[-1].content == f"Ana: {shown}"
+
+
 def test_a_quoted_message_is_shown_unless_it_is_the_one_just_before():
     request = chat("Ana: the plan", "Bo: aside", "Cy: agreed")
     assert text_of(replace(request, quoted=request.history[0])).count("the plan") == 2

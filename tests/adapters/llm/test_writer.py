@@ -97,7 +97,7 @@ def test_a_long_history_is_trimmed_oldest_first_and_keeps_the_trigger(model):
     writer = WatchedWriter(model)
     writer.run(chat(*lines(47, "words " * 40), "Bo: the trigger"))
     prompt = writer.draws[0][0][0]
-    assert len(prompt) < 2048 // 2
+    assert len(prompt) < 2048 * 0.6
     assert "line 46 " in model.text(prompt) and "the trigger" in model.text(prompt[-20:])
     assert "line 24 " not in model.text(prompt)
     assert MIKU.description in model.text(prompt)
