@@ -1,5 +1,7 @@
 """The gateway: fills the actors' mailboxes with what happens on Discord."""
 
+import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +20,8 @@ from adapters.discord.traffic import Traffic
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore
 from models.chat import ChatMessage, Sender
+
+_WOKEN_AT_ONCE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +54,7 @@ class GatewayClient(discord.AutoShardedClient):
         self._log = structlog.get_logger()
         self._announced: set[int] = set()
         self._identified: set[int | None] = set()
+        self._unsent: defaultdict[int, list[events.GuildMessage]] = defaultdict(list)
         # These replace discord.py's own parsers: no task for each event, and strictly in order.
         for event, read in {
             "MESSAGE_CREATE": self._message_posted,
@@ -166,11 +171,22 @@ class GatewayClient(discord.AutoShardedClient):
                 if guild.id not in self._announced:  # discord.py tells of it a moment later
                     self._announce(guild)
                 if event := read(data, guild):
-                    self._supervisor.route(guild.id, event)
+                    if not self._unsent:
+                        self.loop.call_soon(self._send_mail)
+                    self._unsent[guild.id].append(event)
             except Exception:  # or one odd payload would take the connection down
                 self._log.exception("gateway.bad_event", guild_id=str(guild.id))
 
         return parse
+
+    def _send_mail(self) -> None:
+        """Once for each read from the socket, as waking an actor costs more than a message does."""
+        unsent, self._unsent = self._unsent, defaultdict(list)
+        for woken, (guild_id, mail) in enumerate(unsent.items(), 1):
+            for event in mail:
+                self._supervisor.route(guild_id, event)
+            if woken % _WOKEN_AT_ONCE == 0:
+                time.sleep(0)  # their turn: hundreds of threads waiting for the GIL thrash
 
     def _chat(self, data: Payload, guild: discord.Guild) -> ChatMessage | None:
         return payloads.chat_message(data, guild, self._link.traffic.discord_ahead)

@@ -144,8 +144,8 @@ def test_a_log_reader_that_stalls_or_closes_does_not_stop_the_bot(scene, reader)
         next(line for line in bot.stdout if b'"ready"' in line)
         if reader == "closes":
             bot.stdout.close()
-        for _ in range(15):
-            scene.discord.flood([scene.general], 1000)
+        for _ in range(25):
+            scene.discord.flood([scene.general], 1000, text=lambda number: f"Miku {number}")
             scene.slash("why")
         scene.discord.sent.wait(reply_to=scene.ping().id)
         if reader == "stalls":

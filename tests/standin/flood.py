@@ -5,7 +5,7 @@ import itertools
 from tests.standin.messages import Message
 from tests.standin.world import created_at, iso
 
-BATCH = 500
+BATCH = 5000
 
 
 def numbered_text(number):
