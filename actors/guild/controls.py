@@ -39,6 +39,8 @@ def apply(guild: Guild, change: requests.Change, moment: Moment) -> str:
                 for channel_id in checked.get(key, ()):
                     _check_channel(guild, int(channel_id), key)
             state.settings = {**state.settings, **checked}
+            if checked.keys() & {"sleep_hours", "time_zone"}:
+                state.awake_until = 0
             return f"Saved: {', '.join(checked) or 'nothing'}."
         case requests.ResetSettings(keys):
             return _reset(guild, [setting_key(key) for key in keys])

@@ -85,8 +85,9 @@ class Cues:
         )
         action = Action.SHARE if sharing else Action.GENERAL
         why_not = guild.hold(desk.clock.moment()) or (_NO_POST if sharing and not post else None)
-        if conversation is not None and self.speech.busy_in(conversation.channel_id):
-            why_not = why_not or _WRITING
+        if conversation is not None:
+            writing = _WRITING if self.speech.busy_in(conversation.channel_id) else None
+            why_not = why_not or writing or self._closed(conversation.channel_id)
         if why_not or conversation is None:
             trigger = Trigger.MANUAL
             desk.report("message", why_not or _NOWHERE, respond, trigger=trigger, action=action)
@@ -128,6 +129,9 @@ class Cues:
     def _talks_in(self, conversation: Conversation) -> bool:
         return self._desk.guild.mode(conversation.channel_id, conversation.parent_id) is Mode.FULL
 
+    def _closed(self, channel_id: int) -> Failure | None:
+        return self._desk.chat.obstacle(self._desk.place(channel_id), "send")
+
     def _check(self, cue: Cue) -> None:
         desk = self._desk
         if self.speech.busy_in(cue.channel_id):
@@ -136,6 +140,11 @@ class Cues:
             decision = silence(cue, _BUSY)
         else:
             decision = self.engine.decide(cue, desk.clock.moment(), desk.rng)
+        # Nobody waits for an unprompted message, so a closed channel costs no budget and no post.
+        if decision.action not in (Action.NONE, Action.REPLY) and (
+            closed := self._closed(cue.channel_id)
+        ):
+            decision = silence(cue, closed)
         if decision.action is Action.NONE:
             desk.stay_silent(decision)
         else:

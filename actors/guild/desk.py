@@ -70,6 +70,7 @@ class Desk:
         self.log = structlog.get_logger().bind(guild_id=str(info.id))
         self.activity = Activity()
         self.notes: Recent[tuple[int, str], Note] = Recent(3 * MAX_CONVERSATIONS)
+        self.cached: dict[int, str] = {}  # channels whose text the model may hold, and as what
         self._shadow = ShadowChat(venue.chat)
         self._id_prefix = f"{self.rng.getrandbits(32):08x}"
         self._serial = itertools.count(1)
@@ -126,10 +127,11 @@ class Desk:
             errand.job = None
 
     def cache_key(self, channel_id: int) -> str:
-        return f"{self.guild.info.id}/{channel_id}"
+        return self.cached.setdefault(channel_id, f"{self.guild.info.id}/{channel_id}")
 
     def drop_cache(self, channel_id: int) -> None:
-        self.model.order(DropCache(self.cache_key(channel_id)))
+        if key := self.cached.pop(channel_id, None):
+            self.model.order(DropCache(key))
 
     def succeed(self, kind: Kind, errand: Errand, outcome: str, **fields: Any) -> None:
         event = "reaction.added" if kind == "reaction" else "message.sent"

@@ -93,9 +93,13 @@ class Listener:
             self._clear(conversation)
 
     def forget_old_text(self, now: float) -> None:
-        for conversation in self._desk.guild.conversations.values():
+        desk, conversations = self._desk, self._desk.guild.conversations
+        for conversation in conversations.values():
             if conversation.remove(lambda message: now - message.time > TEXT_KEPT_FOR):
-                self._desk.drop_cache(conversation.channel_id)
+                desk.drop_cache(conversation.channel_id)
+        for pushed_out in desk.cached.keys() - conversations.keys():
+            if not self._cues.speech.busy_in(pushed_out):
+                desk.drop_cache(pushed_out)
 
     def leave_channels(self, gone: Callable[[int, int | None], bool]) -> None:
         """`gone` is given a channel's id and its parent's."""

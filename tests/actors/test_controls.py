@@ -37,6 +37,13 @@ def test_woken_in_its_sleep_hours_it_stays_up_for_that_night_only(world):
     assert status(world).mood == "asleep"
 
 
+def test_new_sleep_hours_apply_even_on_a_night_that_it_was_woken(world):
+    world.set(sleep_hours="11:00-14:00")
+    world.ask(requests.Wake())
+    world.set(sleep_hours="10:00-15:00")
+    assert status(world).state == "asleep"
+
+
 def test_a_pause_stops_queued_work_at_once_and_holds_over_a_restart_in_that_guild_only(world):
     world.set(reaction_probability=1)
     world.model.holding = True
@@ -179,6 +186,14 @@ def test_text_leaves_memory_after_a_day(world):
     world.wait(DAY + HOUR + 1)
     world.ping("ben", "today")
     assert world.model.last_history == ["today"]
+
+
+def test_the_model_forgets_a_thread_that_newer_ones_have_pushed_out(world):
+    world.ping("ana", "hello", 5000, parent_id=GENERAL)
+    for thread in range(5001, 5200):
+        world.post("ben", "new thread", thread, parent_id=GENERAL)
+    world.wait(HOUR)
+    assert world.model.forgotten == [world.model.prompts[0].conversation]
 
 
 def test_shadow_mode_decides_and_logs_but_posts_nothing(world):

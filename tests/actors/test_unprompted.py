@@ -2,7 +2,7 @@ import pytest
 
 from actors import requests
 from actors.events import PresenceChanged
-from models.chat import Presence
+from models.chat import Failure, Presence
 from models.moment import DAY, HOUR, MINUTE
 from models.moods import WAKING
 from models.posts import Post
@@ -206,6 +206,15 @@ class TestFeeds:
     def test_an_old_post_that_resurfaces_is_not_news(self, world):
         world.feeds["news"].append(post(0, world.clock.now() - 30 * DAY))
         assert self.shares(world) == []
+
+    def test_a_channel_it_may_not_write_in_costs_neither_budget_nor_the_post(self, world):
+        world.chat.obstacles["send"] = Failure("missing_permission", "", fault=True)
+        world.feeds["news"].insert(0, post(3))
+        world.wait(6 * HOUR)
+        assert world.ask(requests.SharePost()).refusal == "missing_permission"
+        assert world.ask(requests.GetStatus()).status.budget_left == 200
+        world.chat.obstacles.clear()
+        assert self.shares(world) == ["https://example.org/3"]
 
     def test_an_admin_gets_each_post_once(self, world):
         answers = [world.ask(requests.SharePost()) for _ in range(3)]
