@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -15,6 +15,8 @@ from models.errors import GuildmateError
 
 if TYPE_CHECKING:
     from adapters.config import Config
+
+Flags = dict[str, str | None]
 
 app = typer.Typer(
     help="Guildmate, a self-hosted Discord companion. With no command it serves if "
@@ -27,122 +29,77 @@ app = typer.Typer(
 
 
 @app.command()
-def serve(
-    context: typer.Context,
-    model: options.Model = None,
-    model_url: options.ModelUrl = None,
-    threads: options.Threads = None,
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
-    database_url: options.DatabaseUrl = None,
-    panel_host: options.PanelHost = None,
-    panel_port: options.PanelPort = None,
-    shard_count: options.ShardCount = None,
-    shard_ids: options.ShardIds = None,
-    discord_api: options.DiscordApi = None,
-    discord_gateway: options.DiscordGateway = None,
-) -> None:
+@options.shared(*options.ALL)
+def serve(flags: Flags) -> None:
     """Run on Discord, with JSON logs on standard output."""
-    settings = _settings(context)
+    settings = _settings(flags)
     from adapters.cli.serve import run_serve
 
     run_serve(settings)
 
 
 @app.command()
-def sandbox(
-    context: typer.Context,
-    model: options.Model = None,
-    model_url: options.ModelUrl = None,
-    threads: options.Threads = None,
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
-    panel_host: options.PanelHost = None,
-    panel_port: options.PanelPort = None,
-) -> None:
+@options.shared(*options.MODEL, *options.FILES, *options.PANEL)
+def sandbox(flags: Flags) -> None:
     """Try it in the terminal, without Discord."""
     from adapters.cli.sandbox import run_sandbox
 
-    run_sandbox(_settings(context))
+    run_sandbox(_settings(flags))
 
 
 @app.command()
+@options.shared(*options.FILES, *options.PANEL)
 def panel(
-    context: typer.Context,
+    flags: Flags,
     token: Annotated[bool, typer.Option("--token", help="Print the token alone.")] = False,
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
-    panel_host: options.PanelHost = None,
-    panel_port: options.PanelPort = None,
 ) -> None:
     """Print the link that signs a browser in to the control panel."""
     from adapters.cli.panel import run_panel
 
-    run_panel(_settings(context).host, token_only=token)
+    run_panel(_settings(flags).host, token_only=token)
 
 
 @app.command()
+@options.shared(*options.ALL)
 def doctor(
-    context: typer.Context,
+    flags: Flags,
     guild: Annotated[
         list[int] | None, typer.Option(help="Check this server's channels alone.", metavar="ID")
     ] = None,
     all_guilds: Annotated[
         bool, typer.Option("--all-guilds", help="Check every server, however long it takes.")
     ] = False,
-    model: options.Model = None,
-    model_url: options.ModelUrl = None,
-    threads: options.Threads = None,
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
-    database_url: options.DatabaseUrl = None,
-    panel_host: options.PanelHost = None,
-    panel_port: options.PanelPort = None,
-    shard_count: options.ShardCount = None,
-    shard_ids: options.ShardIds = None,
-    discord_api: options.DiscordApi = None,
-    discord_gateway: options.DiscordGateway = None,
 ) -> None:
     """Check the set-up, and say how to mend it. Safe beside a running bot."""
     from adapters.doctor.examination import run_doctor
     from adapters.doctor.permissions import Scope
 
-    raise typer.Exit(run_doctor(_flags(context), Scope(frozenset(guild or ()), all_guilds)))
+    raise typer.Exit(run_doctor(flags, Scope(frozenset(guild or ()), all_guilds)))
 
 
 @app.command()
-def pick(
-    context: typer.Context,
-    model: options.Model = None,
-    model_url: options.ModelUrl = None,
-    threads: options.Threads = None,
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
-) -> None:
+@options.shared(*options.MODEL, *options.FILES)
+def pick(flags: Flags) -> None:
     """Read one message a line, and print one emoji a line."""
     from adapters.cli.pick import run_pick
 
-    run_pick(_settings(context))
+    run_pick(_settings(flags))
 
 
 @app.command()
+@options.shared(*options.MODEL, *options.FILES)
 def replay(
-    context: typer.Context,
+    flags: Flags,
     file: Annotated[Path, typer.Argument(help="JSON Lines, or DiscordChatExporter's JSON.")],
     seed: Annotated[int, typer.Option(help="The same seed gives the same decisions.")] = 0,
     no_model: Annotated[bool, typer.Option("--no-model", help="Skip text and emoji.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the log events.")] = False,
     guild: Annotated[int | None, typer.Option(help="Use this server's settings.")] = None,
-    model: options.Model = None,
-    model_url: options.ModelUrl = None,
-    threads: options.Threads = None,
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
 ) -> None:
     """Show what it would have done in an exported chat."""
     from adapters.cli.replay import run_replay
 
-    run_replay(_settings(context), file, seed, guild, use_model=not no_model, as_json=as_json)
+    run_replay(_settings(flags), file, seed, guild, use_model=not no_model, as_json=as_json)
 
 
 @app.command("model")
@@ -154,17 +111,15 @@ def fetch(name: Annotated[str, typer.Argument(help="A preset, path or owner/repo
 
 
 @app.command("copy-state")
+@options.shared(*options.FILES, "database_url")
 def copy_state(
-    context: typer.Context,
+    flags: Flags,
     target: Annotated[str, typer.Argument(help="The URL of an empty database.")],
-    config: options.Config = None,
-    data_dir: options.DataDir = None,
-    database_url: options.DatabaseUrl = None,
 ) -> None:
     """Copy the stored state into another database, such as from SQLite to PostgreSQL."""
     from adapters.storage import database, transfer
 
-    source = database.database_url(_settings(context).host)
+    source = database.database_url(_settings(flags).host)
     print(f"Copied {transfer.copy_state(source, database.parse_url(target))} servers.")
 
 
@@ -198,13 +153,7 @@ def _with_command(arguments: list[str]) -> list[str]:
     return ["sandbox", *arguments]
 
 
-def _settings(context: typer.Context) -> "Config":
+def _settings(flags: Flags) -> "Config":
     from adapters.config import load_config
 
-    return load_config(**_flags(context))
-
-
-def _flags(context: typer.Context) -> dict[str, Any]:
-    from adapters.host_settings import HostSettings
-
-    return {k: v for k, v in context.params.items() if k in HostSettings.model_fields}
+    return load_config(**flags)

@@ -1,27 +1,57 @@
 """Options that several commands share. They stay strings, as the settings model checks them."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
+Command = Callable[..., None]
 
-def _option(help_text: str, metavar: str) -> Any:
-    return typer.Option(help=help_text, metavar=metavar, show_default=False)
+_METAVAR_AND_HELP = {
+    "model": ("NAME", "A GGUF path, owner/repo:file.gguf, or tiny, small, medium, large."),
+    "model_url": ("URL", "A llama-server or OpenAI-compatible server."),
+    "threads": ("N", "CPU threads for the model."),
+    "config": ("FILE", "The settings file. Default: guildmate.toml."),
+    "data_dir": ("FOLDER", "Where state and the panel token are kept."),
+    "database_url": ("URL", "PostgreSQL, in place of SQLite."),
+    "panel_host": ("ADDRESS", "Where the panel listens. Default: 127.0.0.1."),
+    "panel_port": ("PORT", "The panel's port. Default: 3939."),
+    "shard_count": ("N", "Shards in all, across processes."),
+    "shard_ids": ("IDS", "The shards of this process, such as 0,1 or 0-3."),
+    "discord_api": ("URL", "Another base URL for Discord's REST API."),
+    "discord_gateway": ("URL", "Another URL for Discord's gateway."),
+}
+
+ALL = tuple(_METAVAR_AND_HELP)
+FILES = ("config", "data_dir")
+MODEL = ("model", "model_url", "threads")
+PANEL = ("panel_host", "panel_port")
 
 
-Config = Annotated[str | None, _option("The settings file. Default: guildmate.toml.", "FILE")]
-DataDir = Annotated[str | None, _option("Where state and the panel token are kept.", "FOLDER")]
-DatabaseUrl = Annotated[str | None, _option("PostgreSQL, in place of SQLite.", "URL")]
-Model = Annotated[
-    str | None, _option("A GGUF path, owner/repo:file.gguf, or tiny, small, medium, large.", "NAME")
-]
-ModelUrl = Annotated[str | None, _option("A llama-server or OpenAI-compatible server.", "URL")]
-Threads = Annotated[str | None, _option("CPU threads for the model.", "N")]
-DiscordApi = Annotated[str | None, _option("Another base URL for Discord's REST API.", "URL")]
-DiscordGateway = Annotated[str | None, _option("Another URL for Discord's gateway.", "URL")]
-PanelHost = Annotated[
-    str | None, _option("Where the panel listens. Default: 127.0.0.1.", "ADDRESS")
-]
-PanelPort = Annotated[str | None, _option("The panel's port. Default: 3939.", "PORT")]
-ShardCount = Annotated[str | None, _option("Shards in all, across processes.", "N")]
-ShardIds = Annotated[str | None, _option("The shards of this process, such as 0,1 or 0-3.", "IDS")]
+def shared(*names: str) -> Callable[[Command], Command]:
+    """Adds options to a command, whose first parameter then gets their values by name."""
+
+    def add_to(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**values: Any) -> None:
+            flags = {name: values.pop(name) for name in names}
+            command(flags, **values)
+
+        # Typer finds a command's options in its signature and annotations.
+        _, *own = inspect.signature(command).parameters.values()
+        parameters = [*own, *map(_parameter, names)]
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return add_to
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    metavar, help_text = _METAVAR_AND_HELP[name]
+    option = typer.Option(help=help_text, metavar=metavar, show_default=False)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
+    )
