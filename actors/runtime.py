@@ -109,7 +109,8 @@ class Runtime(Protocol):
     @property
     def clock(self) -> Clock: ...
 
-    def start(self, actor: Started) -> Started: ...
+    def start(self, actor: Started, *mail: object) -> Started:
+        """The mail is queued first, so it is reported unread if the actor crashes at once."""
 
     def deliver(self, actor: Actor[Any], message: object) -> bool: ...
 
@@ -122,10 +123,11 @@ class ThreadRuntime:
 
     clock: Clock
 
-    def start(self, actor: Started) -> Started:
+    def start(self, actor: Started, *mail: object) -> Started:
         # What pykka's `start` does after constructing; a caller needs the actor, not just a ref.
         pykka.ActorRegistry.register(actor.actor_ref)
-        actor.tell(Start())
+        for message in (Start(), *mail):
+            self.deliver(actor, message)
         actor._start_actor_loop()
         return actor
 

@@ -173,9 +173,7 @@ class Supervisor(Actor[SupervisorMessage]):
     def _start_guild(self, child: Child) -> None:
         report = self._report_to_me(child.info.id)
         actor = GuildActor(self._runtime, report, child.info, child.venue, self)
-        self._runtime.start(actor)
-        for mail in child.held or ():
-            actor.tell(mail)
+        self._runtime.start(actor, *(child.held or ()))
         child.actor, child.health, child.held = actor, "running", None
 
     def _start_inference(self) -> None:

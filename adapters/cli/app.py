@@ -1,5 +1,6 @@
 """The commands and their options, and how the program ends."""
 
+import gc
 import os
 import signal
 import sys
@@ -127,6 +128,7 @@ app.command()(logs)
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # chat makes many short-lived objects, and hardly any cycles
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _leave)
     try:

@@ -1,6 +1,7 @@
 """`serve`: wires everything together for Discord, and unwinds it in reverse."""
 
 import asyncio
+import gc
 import sys
 from contextlib import AsyncExitStack, ExitStack
 from functools import partial
@@ -93,6 +94,7 @@ async def _announce_ready(core: Core, connection: Connection) -> None:
 
     def announce() -> None:
         guilds = sum(child.venue is connection.venue for child in core.supervisor.children.values())
+        gc.freeze()  # or each full collection would stop every thread to walk all the guilds
         structlog.get_logger().info("ready", count=guilds, url=connection.invite_link)
 
     core.supervisor.tell(Barrier(announce))

@@ -34,8 +34,9 @@ class InlineRuntime:
         self.clock = VirtualClock(start)
         self._mail: queue.SimpleQueue[tuple[Actor[Any], object]] = queue.SimpleQueue()
 
-    def start(self, actor: Started) -> Started:
-        actor.tell(Start())
+    def start(self, actor: Started, *mail: object) -> Started:
+        for message in (Start(), *mail):
+            self.deliver(actor, message)
         return actor
 
     def deliver(self, actor: Actor[Any], message: object) -> bool:

@@ -135,6 +135,12 @@ class TestOnThreads:
         assert self.ask(1, requests.GetStatus()).status.mood == "shy"
         assert [child.restarts for child in self.supervisor.children.values()] == [1, 0]
 
+    def test_a_request_to_an_actor_that_never_gets_started_is_answered(self):
+        store = MemoryStore()
+        store.save(3, "not JSON")
+        self.supervisor.tell(GuildAvailable(GuildInfo(3, "", "Miku", {}), Venue(self.chat, store)))
+        assert self.ask(3, requests.GetStatus()).refusal == "parked"
+
     def test_messages_that_a_flood_has_overtaken_are_only_answered_if_addressed(self):
         self.ask(1, requests.ChangeSettings({"channels": [10], "reaction_probability": 0}))
         stuck, log = threading.Event(), []
