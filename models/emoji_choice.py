@@ -3,11 +3,12 @@
 import random
 from collections.abc import Sequence
 
+from models.palette import alike
 from models.work import Ranking
 
 FALLBACK = "💙"
 
-# A candidate is as good as the best if it reaches this share of the best's score.
+# A candidate is as good as the best if it means the same and reaches this share of its score.
 NEAR_EQUAL = 0.93
 
 
@@ -18,6 +19,10 @@ def choose_emoji(ranking: Ranking, recent: Sequence[str], rng: random.Random) ->
     best = ranking.candidates[0]
     if best.emoji not in recent:
         return best.emoji
-    equals = [each.emoji for each in ranking.candidates if each.score >= best.score * NEAR_EQUAL]
+    equals = [
+        each.emoji
+        for each in ranking.candidates
+        if each.score >= best.score * NEAR_EQUAL and alike(each.emoji, best.emoji)
+    ]
     fewest_uses = min(map(recent.count, equals))
     return rng.choice([emoji for emoji in equals if recent.count(emoji) == fewest_uses])

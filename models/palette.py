@@ -36,6 +36,13 @@ CHEERFUL = frozenset(_PALETTE["cheerful"].split()) | {topic.emoji[0] for topic i
 HEAVY = frozenset(_PALETTE["heavy"].split())
 TENDER = frozenset(_PALETTE["tender"].split())
 MILD = frozenset(_PALETTE["mild"].split())
+_ALIKE = [frozenset(group.split()) for group in _PALETTE["alike"]]
+
+
+def alike(one: str, other: str) -> bool:
+    """A guild's custom emoji is ranked beside the palette's for one meaning, so it is like any."""
+    pair = {one, other}
+    return one == other or not pair <= set(EMOJI) or any(pair <= group for group in _ALIKE)
 
 
 def plain_form(emoji: str) -> str:

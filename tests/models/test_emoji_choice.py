@@ -21,3 +21,11 @@ def test_near_equals_take_turns_and_a_worse_emoji_never_does():
     for _ in range(9):
         recent.append(choose_emoji(ranking(scores), recent, rng))
     assert sorted(recent) == sorted("😂🤣😆" * 3)
+
+
+def test_an_equal_score_with_another_meaning_is_no_near_equal():
+    assert choose_emoji(ranking({"🥺": 0.4, "😤": 0.4}), ["🥺"], random.Random(0)) == "🥺"
+
+
+def test_a_custom_emoji_takes_turns_with_the_palettes():
+    assert choose_emoji(ranking({"kek:1": 0.9, "😂": 0.88}), ["kek:1"], random.Random(0)) == "😂"

@@ -40,7 +40,7 @@ def test_nobody_can_fake_another_speakers_line():
     [
         ("@Miku hi", "hi"),
         ("miku, hi", "hi"),
-        ("Miku is great", "Miku is great"),
+        ("Miku rocks", "Miku rocks"),
         ("@Miku", "@Miku"),
     ],
 )
