@@ -16,11 +16,13 @@ from models.topics import REMEMBERED_TOPICS, fresh_topic
 
 MAX_WAITING_PER_CHANNEL = 5
 MAX_CHANNELS_AT_ONCE = 20
+_ROOM_TO_CHAT = 0.5
 
 _WRITING = Failure("already_writing", "It was already writing a message in that channel.")
 _MERGED = Failure("merged", "It will answer this once it has finished the message it is writing.")
 _NOWHERE = Failure("no_channels", "It talks in no such channel. See /guildmate channel.")
 _NO_POST = Failure("no_post", "This server's feeds hold nothing that it has not shared.")
+_SWAMPED = Failure("overloaded", "The model had too much to do for small talk.")
 _BUSY = Failure("busy", f"It was already writing in {MAX_CHANNELS_AT_ONCE} channels.")
 
 
@@ -140,11 +142,11 @@ class Cues:
             decision = silence(cue, _BUSY)
         else:
             decision = self.engine.decide(cue, desk.clock.moment(), desk.rng)
-        # Nobody waits for an unprompted message, so a closed channel costs no budget and no post.
-        if decision.action not in (Action.NONE, Action.REPLY) and (
-            closed := self._closed(cue.channel_id)
-        ):
-            decision = silence(cue, closed)
+        # Nobody waits for an unprompted message, so one that can't be had costs no budget or post.
+        if decision.action not in (Action.NONE, Action.REPLY):
+            swamped = _SWAMPED if desk.model.room() < _ROOM_TO_CHAT else None
+            if why_not := swamped or self._closed(cue.channel_id):
+                decision = silence(cue, why_not)
         if decision.action is Action.NONE:
             desk.stay_silent(decision)
         else:

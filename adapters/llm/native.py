@@ -56,6 +56,9 @@ class Weights:
                 "or lower gpu_layers if the GPU's memory is short."
             )
         self.model = model
+        name = ctypes.create_string_buffer(64)
+        lib.llama_model_meta_val_str(model, b"general.architecture", name, len(name))
+        self.architecture = name.value.decode(errors="replace")
         self.vocab = vocab = lib.llama_model_get_vocab(model)
         self.vocab_size: int = lib.llama_vocab_n_tokens(vocab)
         self.trained_context: int = lib.llama_model_n_ctx_train(model)
@@ -117,7 +120,9 @@ class Context:
         if not weights.on_gpu:
             # On a CPU, short batches are fastest with plain attention over 8-bit keys.
             params.flash_attn_type = lib.LLAMA_FLASH_ATTN_TYPE_DISABLED
-            params.type_k = lib.GGML_TYPE_Q8_0
+            # Only where that was measured: Qwen's keys, for one, are known to quantize badly.
+            if weights.architecture == "llama":
+                params.type_k = lib.GGML_TYPE_Q8_0
             params.n_ubatch = _CPU_BATCH_TOKENS
         context = lib.llama_init_from_model(weights.model, params)
         if not context:  # not every head size can be quantized

@@ -39,7 +39,8 @@ class ThreadGovernor:
 
     def _others_seconds(self) -> float:
         times = psutil.cpu_times(percpu=True)
-        used = sum(times[cpu].user + times[cpu].system for cpu in self._cpus if cpu < len(times))
+        ours = [times[cpu] for cpu in self._cpus if cpu < len(times)]
+        used: float = sum(each.user + each.system + getattr(each, "nice", 0) for each in ours)
         return used - time.process_time()
 
 

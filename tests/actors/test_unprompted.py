@@ -1,12 +1,15 @@
+import math
+
 import pytest
 
 from actors import requests
 from actors.events import PresenceChanged
+from actors.jobs import Job, Priority
 from models.chat import Failure, Presence
 from models.moment import DAY, HOUR, MINUTE
 from models.moods import WAKING
 from models.posts import Post
-from models.work import Task
+from models.work import PickRequest, Task
 from tests.world import MEMBERS, World
 
 PEOPLE = list(MEMBERS)
@@ -101,6 +104,16 @@ def test_a_silent_channel_gets_one_opener_however_long_it_stays_silent(world):
     world.restart()
     world.wait(5 * DAY)
     assert [event["action"] for event in world.spoken()] == ["general"]
+
+
+def test_it_makes_no_small_talk_while_the_model_is_swamped(world):
+    world.wait(10 * MINUTE)
+    world.model.holding = True
+    for owner in range(400):
+        world.supervisor.order(Job(owner, PickRequest("hi"), Priority.CHATTER, math.inf, repr))
+    chat(world, 30, every=1)
+    assert world.events("decision", action="none", reason="overloaded")
+    assert world.ask(requests.GetStatus()).status.budget_left == 12
 
 
 def test_openers_vary(world):

@@ -1,16 +1,14 @@
 import contextlib
 import json
-import os
 import random
 import resource
 import sqlite3
 import subprocess
-import sys
 from datetime import UTC, datetime
 
 import pytest
 
-from tests.bot_process import RUN_PY, free_port
+from tests.bot_process import free_port
 from tests.scene import GUILDMATE, assert_one_clear_line, clean_environment
 
 
