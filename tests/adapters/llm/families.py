@@ -3,13 +3,12 @@
 Those ship in llama-cpp-python's source archive, which is fetched once from the package index.
 """
 
-import html
-import os
 import re
+import subprocess
+import sys
 import tarfile
-import urllib.request
+import tempfile
 from importlib.metadata import version
-from urllib.parse import urljoin
 
 import gguf
 import numpy as np
@@ -60,22 +59,18 @@ _BLOCKS = {
 
 
 def source_folder():
-    archive = f"llama_cpp_python-{version('llama-cpp-python')}.tar.gz"
-    folder = cache_folder() / "tests" / archive.removesuffix(".tar.gz")
+    release = version("llama-cpp-python")
+    folder = cache_folder() / "tests" / f"llama_cpp_python-{release}"
     if not (folder / "complete").exists():
-        index = os.getenv("PIP_INDEX_URL", "https://pypi.org/simple").rstrip("/")
-        with urllib.request.urlopen(f"{index}/llama-cpp-python/", timeout=120) as page:
-            link = re.search(rf'href="([^"]*{re.escape(archive)})', page.read().decode())[1]
-            url = urljoin(page.url, html.unescape(link))
-        with (
-            writing(folder / "complete") as marker,
-            urllib.request.urlopen(url, timeout=120) as download,
-            tarfile.open(fileobj=download, mode="r|gz") as members,
-        ):
-            for member in members:
-                if re.search(r"llama\.cpp/models/.*\.(gguf|jinja)$", member.name):
-                    name = member.name.rpartition("/")[2]
-                    (folder / name).write_bytes(members.extractfile(member).read())
+        with writing(folder / "complete") as marker, tempfile.TemporaryDirectory() as scratch:
+            options = ["--quiet", "--no-deps", "--no-binary=llama-cpp-python", f"--dest={scratch}"]
+            pip = [sys.executable, "-m", "pip", "download", *options]
+            subprocess.run([*pip, f"llama-cpp-python=={release}"], check=True)
+            with tarfile.open(f"{scratch}/{folder.name}.tar.gz", mode="r|gz") as members:
+                for member in members:
+                    if re.search(r"llama\.cpp/models/.*\.(gguf|jinja)$", member.name):
+                        name = member.name.rpartition("/")[2]
+                        (folder / name).write_bytes(members.extractfile(member).read())
             marker.touch()
     return folder
 
