@@ -1,6 +1,7 @@
 """The base actor, and what actors run on: threads in service, one queue in a replay."""
 
 import queue
+import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
@@ -53,6 +54,7 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
         self._on_crash = on_crash
         self._alarm: float | None = None
         self._fatal_message: object = None
+        self._thread: threading.Thread | None = None
 
     def handle(self, message: Message | Start | Alarm) -> None:
         raise NotImplementedError
@@ -71,6 +73,14 @@ class Actor(pykka.ThreadingActor, Generic[Message]):
         if when != self._alarm:
             self._alarm = when
             self._runtime.clock.set_alarm(self, when, lambda: self.tell(Alarm()))
+
+    def join(self, seconds: float) -> None:
+        """Pykka marks an actor stopped before `on_stop`; this waits until that has run too."""
+        if self._thread is not None:
+            self._thread.join(seconds)
+
+    def on_start(self) -> None:
+        self._thread = threading.current_thread()
 
     def on_receive(self, message: Any) -> None:
         if type(message) is Alarm:

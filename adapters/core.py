@@ -16,6 +16,7 @@ from adapters.clock import SystemClock
 from models.errors import GuildmateError, InputError
 
 ANSWER_SECONDS = 200  # a little more than any errand may take
+_STOPPING_SECONDS = 1.5
 NO_ANSWER = Answer("It did not answer in time. See the host's log.", "timeout")
 
 
@@ -59,10 +60,13 @@ class Core:
             self.ended.set_exception(error)
 
     def stop(self) -> None:
-        inference = self.supervisor.inference
-        self._runtime.stop(self.supervisor)
-        if inference is not None:
-            inference.actor_stopped.wait(1)
+        supervisor, deadline = self.supervisor, self.clock.now() + _STOPPING_SECONDS
+        self._runtime.stop(supervisor)
+        supervisor.join(_STOPPING_SECONDS)
+        guilds = [child.actor for child in list(supervisor.children.values())]
+        for actor in (supervisor.inference, *guilds):
+            if actor is not None:
+                actor.join(deadline - self.clock.now())
         self._model.stop()
         self.clock.close()
 
