@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from actors.requests import Ask
-from models.chat import ChatMessage, Failure, GuildInfo, Presence
+from models.chat.messages import ChatMessage, Failure, GuildInfo, Presence
 from models.work import Result
 
 

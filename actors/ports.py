@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from models.chat import ChatMessage, Failure
-from models.posts import Post
-from models.settings import SettingsFile
+from models.chat.messages import ChatMessage, Failure
+from models.settings.guild_settings import SettingsFile
+from models.speaking.posts import Post
 
 Use = Literal["react", "send", "read"]
 

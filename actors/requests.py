@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from models.chat import Failure
-from models.guild import Mode
-from models.status import GuildStatus, SettingView
+from models.chat.messages import Failure
+from models.guild.guild import Mode
+from models.guild.status import GuildStatus, SettingView
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,13 +9,13 @@ import structlog
 
 from actors.events import GuildMessage, GuildUpdated, MessagePosted, PresenceChanged, StepDone
 from actors.guild.actor import GuildActor
-from actors.inference import InferenceActor, ModelHost
-from actors.jobs import MODEL_DOWN, InferenceOrder, Job
+from actors.inference.actor import InferenceActor, ModelHost
+from actors.inference.jobs import MODEL_DOWN, InferenceOrder, Job
 from actors.ports import Venue
 from actors.requests import Answer, Ask
-from actors.runtime import Actor, Alarm, Crash, CrashReport, Runtime, Start
+from actors.runtime.actor import Actor, Alarm, Crash, CrashReport, Runtime, Start
 from models.back_off import BackOff
-from models.chat import GuildInfo
+from models.chat.messages import GuildInfo
 from models.moment import HOUR, MINUTE
 
 PARK_AFTER_CRASHES = 5

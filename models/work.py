@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from models.persona import Persona
+from models.settings.persona import Persona
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from adapters.llm.fetch import fetch_model
+from adapters.llm.files.fetch import fetch_model
 
 
 @pytest.fixture(scope="session")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from adapters.config import load_config
-from adapters.host_settings import HostSettings
-from models.moods import MOODS
-from models.settings import GuildSettings
+from adapters.config.host_settings import HostSettings
+from adapters.config.loading import load_config
+from models.guild.moods import MOODS
+from models.settings.guild_settings import GuildSettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

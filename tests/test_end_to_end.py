@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import discord
 import pytest
 
-from models.palette import CHEERFUL
+from models.emoji.palette import CHEERFUL
 from tests.scene import leaving_no_process
 
 

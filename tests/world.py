@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from actors import events
-from actors.inference import ModelHost
-from actors.model_port import JobDone, ModelReady
+from actors.inference.actor import ModelHost
+from actors.inference.port import JobDone, ModelReady
 from actors.ports import Venue
 from actors.requests import Ask, ChangeSettings
 from actors.supervisor import GuildAvailable, Supervisor
-from adapters import event_log
-from adapters.memory import MemoryStore
+from adapters.in_memory.store import MemoryStore
+from adapters.logs import event_log
 from adapters.replay.virtual import InlineRuntime
-from models.chat import ChannelInfo, ChatMessage, GuildInfo, Sender
-from models.settings import SettingsFile
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
+from models.settings.guild_settings import SettingsFile
 from models.work import Candidate, Completion, PickRequest, Ranking
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC).timestamp()

@@ -5,21 +5,21 @@ from typing import assert_never
 
 from actors import events, requests
 from actors.guild import controls, reports
-from actors.guild.cues import Cues
 from actors.guild.desk import Desk
-from actors.guild.listener import Listener
-from actors.guild.lookback import Lookback
+from actors.guild.intake import Intake
+from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
-from actors.jobs import ModelQueue
+from actors.guild.speaking import Speaking
+from actors.inference.jobs import ModelQueue
 from actors.ports import Venue
 from actors.requests import Answer, Respond
-from actors.runtime import Actor, Alarm, CrashReport, Runtime, Start
-from actors.timers import Timers
-from models.chat import Failure, GuildInfo
+from actors.runtime.actor import Actor, Alarm, CrashReport, Runtime, Start
+from actors.runtime.timers import Timers
+from models.chat.messages import Failure, GuildInfo
 from models.errors import InputError
-from models.guild import Mode
+from models.guild.guild import Mode
+from models.guild.moods import MOODS, next_mood
 from models.moment import HOUR, MINUTE
-from models.moods import MOODS, next_mood
 
 SPEAKING_INTERVAL = 15 * MINUTE
 CONVERSATION_INTERVAL = 3 * MINUTE
@@ -55,28 +55,28 @@ class GuildActor(Actor[events.GuildMessage]):
     def handle(self, message: events.GuildMessage | Start | Alarm) -> None:
         match message:
             case events.MessagePosted(posted):
-                if self._listener.on_message(posted, self.backlog()):
+                if self._intake.on_message(posted, self.backlog()):
                     self._timers.keep("conversation_check", CONVERSATION_INTERVAL, self._check_talk)
             case events.StepDone():
-                for part in (self._reactions, self._cues.speech, self._lookback):
+                for part in (self._reactions, self._speaking.replies, self._search):
                     if message.errand_id in part.under_way:
                         part.on_step(message)
             case Alarm():
                 self._timers.run_due()
                 self._show_mood()
             case events.PresenceChanged(presence):
-                self._cues.on_presence(presence)
+                self._speaking.on_presence(presence)
             case events.MessageEdited(edited):
-                self._listener.on_edit(edited)
+                self._intake.on_edit(edited)
             case events.MessagesDeleted(channel_id, message_ids):
-                self._listener.on_delete(channel_id, message_ids)
+                self._intake.on_delete(channel_id, message_ids)
             case events.ChannelDeleted(channel_id):
-                self._listener.leave_channels(lambda *ids: channel_id in ids)
+                self._intake.leave_channels(lambda *ids: channel_id in ids)
             case events.GuildUpdated(info, missed_events):
                 self._desk.guild.info = info
                 self._apply_settings()
                 if missed_events:  # edits and deletions among them: read the channels afresh
-                    self._listener.forget_text()
+                    self._intake.forget_text()
             case requests.Ask(request, respond):
                 self._answer(request, respond)
             case Start():
@@ -89,15 +89,15 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def release(self) -> None:
         if self._started:
-            self._listener.drop_all_work(_STOPPED)
-            self._listener.forget_text()
+            self._intake.drop_all_work(_STOPPED)
+            self._intake.forget_text()
 
     def _begin(self) -> None:
         self._desk = self._open_desk()
         self._reactions = Reactions(self._desk)
-        self._lookback = Lookback(self._desk, self._reactions)
-        self._cues = Cues(self._desk)
-        self._listener = Listener(self._desk, self._reactions, self._cues)
+        self._search = ReactionSearch(self._desk, self._reactions)
+        self._speaking = Speaking(self._desk)
+        self._intake = Intake(self._desk, self._reactions, self._speaking)
         self._started = True
         self._apply_settings()
         self._show_mood()
@@ -105,9 +105,9 @@ class GuildActor(Actor[events.GuildMessage]):
     def _answer(self, request: requests.Request, respond: Respond) -> None:
         match request:
             case requests.React():
-                self._lookback.on_request(request, respond)
+                self._search.on_request(request, respond)
             case requests.SpeakNow() | requests.SharePost():
-                self._cues.on_request(request, respond)
+                self._speaking.on_request(request, respond)
             case requests.GetStatus():
                 respond(reports.status(self._desk, self._timers))
             case requests.GetSettings():
@@ -129,12 +129,12 @@ class GuildActor(Actor[events.GuildMessage]):
             return
         self._apply_settings()
         if hold := guild.hold(moment):
-            self._listener.drop_all_work(hold)
+            self._intake.drop_all_work(hold)
         if isinstance(change, requests.SetOptOut) and change.opted_out:
-            self._listener.forget_member(change.member_id)
+            self._intake.forget_member(change.member_id)
         if isinstance(change, requests.Forget) or guild.settings.shadow != was_shadow:
-            self._listener.drop_all_work(_RESET)
-            self._listener.forget_text()
+            self._intake.drop_all_work(_RESET)
+            self._intake.forget_text()
             guild.members.clear()
         self._show_mood()
         desk.log.info("guild.changed", reason=type(change).__name__)
@@ -150,21 +150,21 @@ class GuildActor(Actor[events.GuildMessage]):
         guild.apply_settings(self._desk.clock.now())
         changed = {id_ for id_, mode in before.items() if guild.mode(id_) is not mode}
         if changed:
-            self._listener.leave_channels(lambda *ids: not changed.isdisjoint(ids))
-        self._cues.feeds()  # from here on, what a newly chosen feed brings is news
+            self._intake.leave_channels(lambda *ids: not changed.isdisjoint(ids))
+        self._speaking.feeds()  # from here on, what a newly chosen feed brings is news
         reacting = guild.settings.reaction_interval_minutes * MINUTE if guild.modes else None
         speaking = SPEAKING_INTERVAL if Mode.FULL in guild.modes.values() else None
-        timers.keep("autonomous_reaction", reacting, self._lookback.on_timer)
-        timers.keep("autonomous_speaking", speaking, self._cues.on_speaking_timer)
+        timers.keep("autonomous_reaction", reacting, self._search.on_timer)
+        timers.keep("autonomous_speaking", speaking, self._speaking.on_speaking_timer)
         timers.keep("mood_rotation", MOOD_INTERVAL, self._pass_the_hour)
 
     def _check_talk(self) -> None:
-        if not self._cues.on_conversation_timer():
+        if not self._speaking.on_conversation_timer():
             self._timers.keep("conversation_check", None, self._check_talk)
 
     def _pass_the_hour(self) -> None:
         desk, guild, now = self._desk, self._desk.guild, self._desk.clock.now()
-        self._listener.forget_old_text(now)
+        self._intake.forget_old_text(now)
         guild.forget_members_gone_quiet(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:
             guild.state.mood = next_mood(MOODS[guild.state.mood], desk.rng).name
@@ -183,6 +183,8 @@ class GuildActor(Actor[events.GuildMessage]):
             desk.save()
 
     def _report_idle(self) -> None:
-        if not any(part.under_way for part in (self._reactions, self._cues.speech, self._lookback)):
+        if not any(
+            part.under_way for part in (self._reactions, self._speaking.replies, self._search)
+        ):
             while self._idle_waiters:
                 self._idle_waiters.pop()(Answer("Nothing is under way."))

@@ -4,11 +4,11 @@ from typing import assert_never
 
 from actors import requests
 from models.errors import InputError
-from models.guild import Guild, Mode
+from models.guild.guild import Guild, Mode
+from models.guild.moods import ASLEEP, MOODS
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
-from models.moods import ASLEEP, MOODS
-from models.setting_types import setting_key
-from models.settings import GuildSettings, unknown_setting
+from models.settings.field_types import setting_key
+from models.settings.guild_settings import GuildSettings, unknown_setting
 
 LONGEST_PAUSE = 365 * DAY
 

@@ -10,16 +10,16 @@ import structlog
 
 from actors.events import GuildMessage, StepDone
 from actors.guild.shadow import ShadowChat
-from actors.jobs import Cancel, DropCache, Job, ModelQueue, Priority
+from actors.inference.jobs import Cancel, DropCache, Job, ModelQueue, Priority
 from actors.ports import Chat, Place, Venue
 from actors.requests import Answer, Respond
-from actors.runtime import Clock
-from models.activity import Activity
-from models.chat import Failure, GuildInfo
-from models.decision import Action, Decision, Trigger
-from models.guild import MAX_CONVERSATIONS, Guild
+from actors.runtime.actor import Clock
+from models.chat.messages import Failure, GuildInfo
+from models.guild.activity import Activity
+from models.guild.guild import MAX_CONVERSATIONS, Guild
+from models.guild.state import GuildState
 from models.recent import Recent
-from models.state import GuildState
+from models.speaking.decision import Action, Decision, Trigger
 from models.work import Request
 
 Kind = Literal["reaction", "message"]

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from actors.events import StepDone
 from actors.guild.desk import Desk, Errand, decision_fields
-from actors.jobs import TOO_LATE
+from actors.inference.jobs import TOO_LATE
 from actors.requests import Respond
-from models.chat import ChatMessage, Failure
-from models.decision import Action, Decision, Trigger
-from models.emoji_choice import FALLBACK
-from models.reaction_policy import against_reaction, pick_request, settle_on
+from models.chat.messages import ChatMessage, Failure
+from models.emoji.choice import FALLBACK
+from models.emoji.policy import against_reaction, pick_request, settle_on
 from models.recent import Recent
+from models.speaking.decision import Action, Decision, Trigger
 from models.work import Ranking
 
 SECONDS_TO_REACT = 60

@@ -4,14 +4,14 @@ from typing import get_args
 
 from actors.guild.desk import Desk
 from actors.requests import Answer, Why
-from actors.timers import Timers
-from models import restraint
-from models.activity import Kind
-from models.decision import Action
-from models.guild import Mode
+from actors.runtime.timers import Timers
+from models.guild.activity import Kind
+from models.guild.guild import Mode
+from models.guild.status import ChannelStatus, GuildStatus, SettingView
 from models.moment import duration
-from models.settings import GuildSettings
-from models.status import ChannelStatus, GuildStatus, SettingView
+from models.settings.guild_settings import GuildSettings
+from models.speaking import restraint
+from models.speaking.decision import Action
 
 _NOTES = {"silence": "Last silence", "message": "Last message", "reaction": "Last reaction check"}
 

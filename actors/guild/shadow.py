@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 
 from actors.ports import Chat, Place
-from models.chat import Failure
+from models.chat.messages import Failure
 
 
 class ShadowChat:

@@ -15,7 +15,7 @@ from adapters.terminal_text import one_line
 from models.errors import GuildmateError
 
 if TYPE_CHECKING:
-    from adapters.config import Config
+    from adapters.config.loading import Config
 
 Flags = dict[str, str | None]
 
@@ -106,7 +106,7 @@ def replay(
 @app.command("model")
 def fetch(name: Annotated[str, typer.Argument(help="A preset, path or owner/repo:file.")]) -> None:
     """Fetch a model if needed, and print the path of its GGUF."""
-    from adapters.llm.fetch import fetch_model
+    from adapters.llm.files.fetch import fetch_model
 
     print(fetch_model(name))
 
@@ -147,7 +147,7 @@ def _leave(*_signal: object) -> NoReturn:
 def _with_command(arguments: list[str]) -> list[str]:
     if arguments and (not arguments[0].startswith("--") or arguments[0] == "--help"):
         return arguments
-    from adapters.config import has_token
+    from adapters.config.loading import has_token
 
     if has_token():
         return ["serve", *arguments]
@@ -156,6 +156,6 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 
 def _settings(flags: Flags) -> "Config":
-    from adapters.config import load_config
+    from adapters.config.loading import load_config
 
     return load_config(**flags)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import AsyncIterator, Coroutine
 from typing import Any
 
-from adapters.core import Core
+from adapters.actor_system import Core
 
 _CLOSING_SECONDS = 1.0
 _SECONDS_TO_STOP = 4.5

@@ -45,9 +45,9 @@ def logs(
     until: Annotated[str | None, _filter("Before this time.", "TIME")] = None,
 ) -> None:
     """Filter and summarise the bot's JSON logs."""
-    from adapters.log_reading import filters
-    from adapters.log_reading.show import show_log
-    from adapters.log_reading.story import Story
+    from adapters.logs.reading import filters
+    from adapters.logs.reading.show import show_log
+    from adapters.logs.reading.story import Story
 
     if file is None and sys.stdin.isatty():
         raise InputError("There is no log to read. Name a file, or pipe one in.")

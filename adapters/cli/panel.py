@@ -1,6 +1,6 @@
 """`panel`: prints the link that signs a browser in."""
 
-from adapters.host_settings import HostSettings
+from adapters.config.host_settings import HostSettings
 from adapters.panel.sign_in import TOKEN_FILE, chosen_token, panel_token, panel_url, sign_in_link
 from models.errors import InputError
 

@@ -7,18 +7,18 @@ import sys
 from collections import deque
 from functools import partial
 
-from actors.jobs import Job, Priority
-from actors.model_port import Model
-from adapters import event_log
+from actors.inference.jobs import Job, Priority
+from actors.inference.port import Model
+from adapters.actor_system import Core, running
 from adapters.cli.lifetime import input_lines, until_ended
-from adapters.config import Config
-from adapters.core import Core, running
+from adapters.config.loading import Config
 from adapters.llm.factory import open_model
-from models.chat import Failure
-from models.conversation import RECENT_EMOJI
+from adapters.logs import event_log
+from models.chat.conversation import RECENT_EMOJI
+from models.chat.messages import Failure
+from models.emoji.policy import settle_on
 from models.errors import GuildmateError
-from models.reaction_policy import settle_on
-from models.settings import GuildSettings
+from models.settings.guild_settings import GuildSettings
 from models.work import PickRequest, Ranking, Result
 
 _UNDER_WAY = 64

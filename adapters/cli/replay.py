@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from adapters import event_log
-from adapters.config import Config
-from adapters.log_writer import json_line
+from adapters.config.loading import Config
+from adapters.logs import event_log
+from adapters.logs.writer import json_line
 from adapters.replay.chat_log import read_chat_log
 from adapters.replay.player import GUILD_ID, NoModel, play, replay_file
 from adapters.replay.report import Report

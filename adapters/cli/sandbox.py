@@ -5,13 +5,13 @@ import sys
 from contextlib import AsyncExitStack, nullcontext
 from typing import TYPE_CHECKING
 
-from actors.model_port import Model
-from adapters import event_log
+from actors.inference.port import Model
+from adapters.actor_system import running
 from adapters.cli.lifetime import input_lines, until_ended
-from adapters.config import Config
-from adapters.core import running
-from adapters.host_settings import HostSettings
+from adapters.config.host_settings import HostSettings
+from adapters.config.loading import Config
 from adapters.llm.factory import open_model
+from adapters.logs import event_log
 from adapters.sandbox.server import Sandbox
 from adapters.sandbox.terminal import Terminal
 

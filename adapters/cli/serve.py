@@ -8,18 +8,18 @@ from functools import partial
 
 import structlog
 
-from actors.model_port import Model
+from actors.inference.port import Model
 from actors.ports import Chat, Venue
 from actors.supervisor import Barrier
-from adapters import event_log
+from adapters.actor_system import Core, running
 from adapters.cli.lifetime import until_ended
-from adapters.config import Config
-from adapters.core import Core, running
+from adapters.config.loading import Config
 from adapters.discord.application import token_of
 from adapters.discord.connection import Connection
 from adapters.feeds.watcher import FeedWatcher
 from adapters.llm.factory import open_model
-from adapters.log_writer import LogWriter
+from adapters.logs import event_log
+from adapters.logs.writer import LogWriter
 from adapters.panel.server import Panel
 from adapters.panel.sign_in import panel_token
 from adapters.sandbox.server import GUILD_ID as SANDBOX_ID

@@ -9,17 +9,17 @@ from discord import Interaction, app_commands
 from discord.app_commands import Choice
 
 from actors import requests
-from adapters.cards import MAX_CARD_BYTES, read_card
-from adapters.core import Core
+from adapters.actor_system import Core
+from adapters.config.cards import MAX_CARD_BYTES, read_card
 from adapters.discord import command_text
 from adapters.discord.interactions import acknowledge, choices, is_admin, relay, where
 from models.errors import InputError
-from models.guild import Mode
+from models.guild.guild import Mode
+from models.guild.moods import MOODS
+from models.guild.sleep_hours import zone_names
 from models.moment import MINUTE, parse_duration
-from models.moods import MOODS
-from models.setting_types import setting_key
-from models.settings import GuildSettings, unknown_setting
-from models.sleep_hours import zone_names
+from models.settings.field_types import setting_key
+from models.settings.guild_settings import GuildSettings, unknown_setting
 
 Channel = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
 

@@ -8,7 +8,7 @@ import discord
 from discord.gateway import DiscordWebSocket
 from yarl import URL
 
-from adapters.host_settings import HostSettings
+from adapters.config.host_settings import HostSettings
 from models.errors import InputError
 
 PORTAL = "https://discord.com/developers/applications"

@@ -11,12 +11,12 @@ import discord
 import structlog
 
 from actors.ports import Place, Use
-from adapters.core import Core
+from adapters.actor_system import Core
 from adapters.discord import permissions
 from adapters.discord.failures import failure_from, refusal
 from adapters.discord.payloads import Payload, chat_message
 from adapters.discord.traffic import Traffic
-from models.chat import ChatMessage, Failure
+from models.chat.messages import ChatMessage, Failure
 
 Outcome = TypeVar("Outcome")
 

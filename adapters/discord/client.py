@@ -13,13 +13,13 @@ from actors import events
 from actors.guild.actor import GuildActor
 from actors.ports import Venue
 from actors.supervisor import GuildAvailable, GuildRemoved
-from adapters.core import Core
+from adapters.actor_system import Core
 from adapters.discord import payloads
 from adapters.discord.payloads import Payload
 from adapters.discord.traffic import Traffic
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore
-from models.chat import ChatMessage, Sender
+from models.chat.messages import ChatMessage, Sender
 
 _WOKEN_AT_ONCE = 8
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from actors.requests import Answer
 from adapters.discord.interactions import plain
+from models.guild.status import SettingView
 from models.moment import duration
-from models.status import SettingView
 
 _SOURCES = {"default": "default", "file": "from the host's file", "changed": "changed here"}
 _SHOWN_IN_LIST, _SHOWN_ALONE = 80, 1500

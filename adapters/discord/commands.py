@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from actors import requests
-from adapters.core import Core
+from adapters.actor_system import Core
 from adapters.discord.admin_commands import AdminCommands
 from adapters.discord.interactions import admin_only, relay, report_error, where
 from models.errors import InputError

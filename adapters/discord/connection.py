@@ -8,14 +8,14 @@ import discord
 import structlog
 
 from actors.ports import Venue
-from adapters.core import Core
+from adapters.actor_system import Core
+from adapters.config.host_settings import HostSettings
 from adapters.discord import application
 from adapters.discord.chat import DiscordChat
 from adapters.discord.client import GatewayClient, Link
 from adapters.discord.commands import add_commands
 from adapters.discord.permissions import invite_link
 from adapters.discord.traffic import Traffic
-from adapters.host_settings import HostSettings
 from adapters.storage.store import SqlStore
 from models.back_off import BackOff
 from models.errors import GuildmateError, InputError

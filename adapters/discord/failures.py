@@ -2,7 +2,7 @@
 
 import discord
 
-from models.chat import Failure
+from models.chat.messages import Failure
 
 _BY_CODE = {
     10003: ("unknown_channel", "That channel is gone."),

@@ -8,9 +8,9 @@ import structlog
 from discord import app_commands
 
 from actors.requests import Answer, Request
-from adapters.core import Core
+from adapters.actor_system import Core
 from models.errors import GuildmateError
-from models.reply_text import split_message
+from models.replies.cleaning import split_message
 
 Decorated = TypeVar("Decorated")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import discord
 
-from models.chat import ChannelInfo, ChatMessage, GuildInfo, Presence, Sender
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Presence, Sender
 
 Payload = Any
 

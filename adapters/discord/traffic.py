@@ -7,8 +7,8 @@ from email.utils import parsedate_to_datetime
 import aiohttp
 
 from actors.ports import Place, Use
-from actors.runtime import Clock
-from models.chat import Failure
+from actors.runtime.actor import Clock
+from models.chat.messages import Failure
 from models.moment import MINUTE
 from models.recent import Recent
 

@@ -7,13 +7,13 @@ from contextlib import AsyncExitStack
 import aiohttp
 import discord
 
-from adapters.config import Config
+from adapters.config.loading import Config
 from adapters.discord import application
 from adapters.discord.failures import failure_from
 from adapters.doctor.permissions import PermissionCheck, Scope
 from adapters.doctor.report import Report
 from models.errors import GuildmateError
-from models.settings import Values
+from models.settings.guild_settings import Values
 
 _LOGIN_SECONDS = 30
 # The last two are what discord.py makes of an answer that is not Discord's.

@@ -5,8 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from adapters import event_log
-from adapters.config import Config, load_config
+from adapters.config.loading import Config, load_config
 from adapters.doctor.account import check_account
 from adapters.doctor.host import check_data_folder, check_panel, read_changed_settings
 from adapters.doctor.model import check_model
@@ -14,8 +13,9 @@ from adapters.doctor.permissions import Scope
 from adapters.doctor.report import Report, counted
 from adapters.feeds.watcher import FeedWatcher
 from adapters.llm.factory import open_model
+from adapters.logs import event_log
 from models.errors import GuildmateError, InputError
-from models.settings import Values
+from models.settings.guild_settings import Values
 
 _SHORTEST_HIDDEN_SECRET = 8  # a shorter one would blank out ordinary words
 

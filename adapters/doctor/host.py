@@ -8,14 +8,14 @@ import aiohttp
 import sqlalchemy as sa
 from pydantic import ValidationError
 
+from adapters.config.host_settings import HostSettings
 from adapters.doctor.report import Report, counted
-from adapters.host_settings import HostSettings
 from adapters.panel.sign_in import TOKEN_FILE, chosen_token, is_loopback, listen, panel_url
 from adapters.storage.database import database_url, explained
 from adapters.storage.schema import guilds
 from models.errors import GuildmateError
-from models.settings import Values
-from models.state import GuildState
+from models.guild.state import GuildState
+from models.settings.guild_settings import Values
 
 _LITTLE_SPACE = 100 * 2**20
 _SECONDS = 10

@@ -5,16 +5,16 @@ import time
 from functools import partial
 
 from actors.guild.reactions import SECONDS_TO_REACT
-from actors.guild.speech import SECONDS_TO_REPLY
-from actors.jobs import Job, Priority
-from actors.model_port import Model, ModelReady
-from adapters.config import Config
-from adapters.core import Core, running
+from actors.guild.replies import SECONDS_TO_REPLY
+from actors.inference.jobs import Job, Priority
+from actors.inference.port import Model, ModelReady
+from adapters.actor_system import Core, running
+from adapters.config.loading import Config
 from adapters.doctor.report import Report
-from models.chat import Failure
+from models.chat.messages import Failure
 from models.errors import GuildmateError
-from models.moods import WAKING
-from models.reply_text import clean_reply
+from models.guild.moods import WAKING
+from models.replies.cleaning import clean_reply
 from models.work import Completion, Line, PickRequest, Ranking, ReplyRequest, Request, Result
 
 SLOW_PICK_SECONDS = 5

@@ -8,11 +8,11 @@ import discord
 from pydantic import ValidationError
 
 from actors.ports import Use
-from adapters.config import Config
+from adapters.config.loading import Config
 from adapters.discord.permissions import invite_link, missing
 from adapters.doctor.report import Report, counted
 from adapters.storage.shard_claim import Shards
-from models.settings import GuildSettings, Values, explain
+from models.settings.guild_settings import GuildSettings, Values, explain
 
 SERVERS_BY_DEFAULT = 25
 # A server takes three requests, and a running bot leaves ten a second of Discord's fifty.

@@ -14,7 +14,7 @@ import feedparser
 from yarl import URL
 
 from models.errors import InputError
-from models.posts import Post
+from models.speaking.posts import Post
 
 MAX_FEED_BYTES = 5 * 1024 * 1024
 MAX_ENTRIES = 10_000

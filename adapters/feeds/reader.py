@@ -7,7 +7,7 @@ import aiohttp
 
 from adapters.feeds.parse import MAX_FEED_BYTES, parse_feed, public_address
 from models.errors import GuildmateError, InputError
-from models.posts import Post
+from models.speaking.posts import Post
 
 TIMEOUT_SECONDS = 20
 MAX_REDIRECTS = 5

@@ -8,7 +8,7 @@ import structlog
 
 from adapters.feeds.reader import FeedReader
 from models.errors import GuildmateError
-from models.posts import Post
+from models.speaking.posts import Post
 
 _AT_ONCE = 4
 

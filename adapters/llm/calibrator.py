@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from adapters.llm.cache_folder import writing
-from models import pick_prompt
-from models.calibration import Calibration, fit
-from models.palette import FEELINGS, TOPICS, WORDS, examples
-from models.pick_prompt import Scores
+from adapters.llm.files.cache_folder import writing
+from models.emoji.palette import FEELINGS, TOPICS, WORDS, examples
+from models.reading import word_prompt
+from models.reading.calibration import Calibration, fit
+from models.reading.word_prompt import Scores
 
 READY_MADE = Path(__file__).with_name("calibrations")
 
@@ -22,7 +22,7 @@ class Calibrator:
     def __init__(self, model_id: str, cache_folder: Path) -> None:
         self._feelings, self._texts = zip(*examples(), strict=True)
         words = [label.words for label in FEELINGS + TOPICS]
-        recipe = (model_id, pick_prompt.PREFIX, words, self._feelings, self._texts)
+        recipe = (model_id, word_prompt.PREFIX, words, self._feelings, self._texts)
         name = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
         self.path = cache_folder / "calibrations" / f"{name}.tsv"
         self._progress_path = self.path.with_suffix(".progress")

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from actors.model_port import ModelDied, ModelEvent
+from actors.inference.port import ModelDied, ModelEvent
 
 
 class EventGate:

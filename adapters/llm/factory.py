@@ -1,17 +1,17 @@
 """Chooses where the model runs."""
 
-from actors.model_port import Model
-from adapters.llm.cache_folder import cache_folder
-from adapters.llm.child import ChildModel
-from adapters.llm.commands import Load
-from adapters.llm.fetch import fetch_model
+from actors.inference.port import Model
+from adapters.llm.files.cache_folder import cache_folder
+from adapters.llm.files.fetch import fetch_model
 from adapters.llm.options import ModelOptions
+from adapters.llm.process.client import ChildModel
+from adapters.llm.process.protocol import Load
 
 
 def open_model(options: ModelOptions, default_preset: str) -> Model:
     """Downloads the model if need be, but does not start it."""
     if options.model_url:
-        from adapters.llm.server_model import ServerModel  # aiohttp is slow to import
+        from adapters.llm.server.model import ServerModel  # aiohttp is slow to import
 
         return ServerModel(options, cache_folder())
     return ChildModel(local_load(options, default_preset))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from adapters.llm.calibrator import Calibrator
-from models.emoji_ranking import (
+from models.emoji.ranking import (
     Reading,
     may_be_laughing_it_off,
     rank,
@@ -14,7 +14,7 @@ from models.emoji_ranking import (
     wants_topic,
     with_straight_face,
 )
-from models.pick_prompt import Scores, tidy, without_laughter
+from models.reading.word_prompt import Scores, tidy, without_laughter
 from models.work import PickRequest, Ranking
 
 _WARM_UP_SECONDS = 2.5

@@ -8,7 +8,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from yarl import URL
 
-from adapters.host_settings import HostSettings
+from adapters.config.host_settings import HostSettings
 from adapters.panel.sign_in import address_of, is_loopback
 from adapters.panel.wire import ApiError
 from models.moment import DAY

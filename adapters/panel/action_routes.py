@@ -12,9 +12,9 @@ from actors.guild.controls import LONGEST_PAUSE
 from adapters.panel.bot import Bot
 from adapters.panel.rounds import Rounds
 from adapters.panel.wire import ApiError, Fields, done, parse, read_object, reply
+from models.guild.moods import MOODS
 from models.moment import MINUTE
-from models.moods import MOODS
-from models.setting_types import Id, Number
+from models.settings.field_types import Id, Number
 
 
 def _mood(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from actors.requests import Answer, Request
 from actors.supervisor import Child
-from adapters.core import Core
+from adapters.actor_system import Core
 from adapters.panel.wire import ApiError
 from adapters.sandbox.server import GUILD_ID as SANDBOX_ID
 

@@ -11,8 +11,8 @@ from actors.requests import GetStatus, SetChannel
 from actors.supervisor import Child
 from adapters.panel.bot import Bot
 from adapters.panel.wire import Fields, done, parse, read_object, reply
-from models.guild import Mode
-from models.status import GuildStatus
+from models.guild.guild import Mode
+from models.guild.status import GuildStatus
 
 GUILD_PATH = r"/api/guilds/{guild:\d{1,20}}"
 STATUS_SECONDS = 1  # a stuck actor must not hold up the page that would show it

@@ -7,12 +7,12 @@ from typing import Literal, get_args
 
 from aiohttp import web
 
-from actors.model_port import ModelDied, ModelReady
+from actors.inference.port import ModelDied, ModelReady
 from actors.supervisor import Health as ActorHealth
 from adapters.panel.access import OPEN_PATH
 from adapters.panel.bot import Bot
 from adapters.panel.wire import reply
-from models.moods import WAKING
+from models.guild.moods import WAKING
 
 
 @dataclass(frozen=True, slots=True)

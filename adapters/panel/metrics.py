@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
 
-from adapters.event_log import Event
+from adapters.logs.event_log import Event
 from adapters.panel.bot import Bot
 from adapters.panel.health import health_of
 

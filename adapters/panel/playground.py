@@ -8,12 +8,12 @@ from aiohttp import web
 from pydantic import Field
 
 from actors.requests import AwaitIdle, GetStatus
-from adapters.event_log import Event
-from adapters.memory import KEPT_MESSAGES
+from adapters.in_memory.chat import KEPT_MESSAGES
+from adapters.logs.event_log import Event
 from adapters.panel.bot import Bot
 from adapters.panel.wire import Fields, parse, read_object, reply
 from adapters.sandbox.server import GUILD_ID, MAX_MESSAGE_CHARACTERS, USER, Sandbox
-from models.chat import ChatMessage, Sender
+from models.chat.messages import ChatMessage, Sender
 from models.recent import Recent
 
 _SANDBOX_ID = str(GUILD_ID)

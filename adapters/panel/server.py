@@ -8,10 +8,10 @@ from typing import Self
 import structlog
 from aiohttp import web
 
-from adapters import event_log
-from adapters.core import Core
+from adapters.actor_system import Core
+from adapters.config.host_settings import HostSettings
 from adapters.feeds.watcher import FeedWatcher
-from adapters.host_settings import HostSettings
+from adapters.logs import event_log
 from adapters.panel.access import Access, add_headers
 from adapters.panel.action_routes import ActionRoutes
 from adapters.panel.bot import Bot, Gateway

@@ -13,7 +13,7 @@ from adapters.feeds.watcher import FeedWatcher
 from adapters.panel.bot import Bot
 from adapters.panel.guild_routes import GUILD_PATH
 from adapters.panel.wire import done, read_bytes, read_object, reply
-from models.settings import GuildSettings
+from models.settings.guild_settings import GuildSettings
 
 MAX_SETTINGS_BYTES = 1024 * 1024  # the longest persona, in any script
 _POSTS_SHOWN = 3
@@ -44,7 +44,7 @@ class SettingsRoutes:
         return await self._apply(self._guild_id(request), reset)
 
     async def _import_card(self, request: web.Request) -> web.Response:
-        from adapters.cards import MAX_CARD_BYTES, read_card  # Pillow is slow to import
+        from adapters.config.cards import MAX_CARD_BYTES, read_card  # Pillow is slow to import
 
         guild_id = self._guild_id(request)
         async with self._one_card:

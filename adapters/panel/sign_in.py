@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from yarl import URL
 
-from adapters.host_settings import HostSettings
+from adapters.config.host_settings import HostSettings
 from models.errors import GuildmateError, InputError
 
 TOKEN_FILE = "panel-token"

@@ -9,11 +9,11 @@ from http import HTTPStatus
 import orjson
 from aiohttp import web
 
-from adapters.event_log import Event
+from adapters.logs.event_log import Event
 from adapters.panel.bot import Bot
 from adapters.panel.wire import ApiError, Fields, parse
 from adapters.sandbox.server import GUILD_ID as SANDBOX_ID
-from models.setting_types import Id
+from models.settings.field_types import Id
 
 MAX_WATCHERS = 20
 _RECENT_KEPT = 1000

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from actors.requests import Answer
 from models.errors import InputError
-from models.settings import explain
+from models.settings.guild_settings import explain
 
 MAX_BODY_BYTES = 64 * 1024
 

@@ -5,19 +5,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from actors.events import MessagePosted
-from actors.inference import ModelHost
-from actors.model_port import JobDone, Model, ModelDied, ModelEvent, ModelReady
+from actors.inference.actor import ModelHost
+from actors.inference.port import JobDone, Model, ModelDied, ModelEvent, ModelReady
 from actors.ports import Venue
-from actors.runtime import Crash
+from actors.runtime.actor import Crash
 from actors.supervisor import GuildAvailable, Supervisor
-from adapters import event_log
-from adapters.memory import MemoryChat, MemoryStore
+from adapters.in_memory.chat import MemoryChat
+from adapters.in_memory.store import MemoryStore
+from adapters.logs import event_log
 from adapters.replay.chat_log import LoggedMessage
 from adapters.replay.virtual import InlineRuntime
-from models.chat import ChannelInfo, ChatMessage, GuildInfo, Sender
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
 from models.errors import GuildmateError
 from models.moment import DAY
-from models.settings import SettingsFile
+from models.settings.guild_settings import SettingsFile
 from models.work import Completion, PickRequest, Ranking, Request
 
 GUILD_ID = CHANNEL_ID = 1

@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import TextIO
 from zoneinfo import ZoneInfo
 
-from adapters.event_log import Event
+from adapters.logs.event_log import Event
 from adapters.replay.chat_log import LoggedMessage
 from adapters.terminal_text import one_line
 from models.moment import DAY
-from models.settings import GuildSettings
+from models.settings.guild_settings import GuildSettings
 
 _BAR_WIDTH = 30
 _QUOTED_CHARACTERS = 100

@@ -7,7 +7,7 @@ import queue
 from collections.abc import Hashable
 from typing import Any
 
-from actors.runtime import Actor, Start, Started
+from actors.runtime.actor import Actor, Start, Started
 from adapters.clock import Alarms, Ring
 from models.moment import Moment
 

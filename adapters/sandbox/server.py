@@ -9,10 +9,11 @@ from actors.events import MessagePosted
 from actors.ports import Place, Venue
 from actors.requests import AwaitIdle
 from actors.supervisor import GuildAvailable
-from adapters.core import Core
-from adapters.memory import KEPT_MESSAGES, MemoryChat, MemoryStore
-from models.chat import ChannelInfo, ChatMessage, GuildInfo
-from models.settings import SettingsFile
+from adapters.actor_system import Core
+from adapters.in_memory.chat import KEPT_MESSAGES, MemoryChat
+from adapters.in_memory.store import MemoryStore
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo
+from models.settings.guild_settings import SettingsFile
 
 GUILD_ID = 1
 CHANNEL_ID = 2

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator
 from rich.console import Console
 from rich.text import Text
 
-from adapters import event_log
-from adapters.core import Core
+from adapters.actor_system import Core
+from adapters.logs import event_log
 from adapters.sandbox.server import GUILD_ID, USER, Sandbox
 from adapters.terminal_text import one_line
-from models.chat import ChatMessage
+from models.chat.messages import ChatMessage
 
 SAMPLE_CHAT = (
     ("otter", "I passed my chemistry exam!!"),

@@ -12,7 +12,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
 
-from adapters.host_settings import HostSettings
+from adapters.config.host_settings import HostSettings
 from models.errors import GuildmateError, InputError
 
 FILE_NAME = "guildmate.db"

@@ -12,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from adapters.storage.database import cause, explained, open_database
 from adapters.storage.schema import guilds
 from adapters.storage.shard_claim import ShardClaim, Shards
-from models.chat import Failure
+from models.chat.messages import Failure
 from models.errors import GuildmateError
 from models.moment import DAY
 

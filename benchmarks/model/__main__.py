@@ -4,7 +4,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from adapters.llm.fetch import fetch_model
+from adapters.llm.files.fetch import fetch_model
 from benchmarks.model import gateway, picks, quality, replies
 from benchmarks.model.baseline import Baseline
 from benchmarks.model.messages import chat_messages

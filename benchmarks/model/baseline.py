@@ -5,9 +5,9 @@ import time
 import emoji
 from llama_cpp import Llama
 
-from adapters.llm.threads import ThreadGovernor
-from models.emoji_choice import FALLBACK
-from models.prompts import TEMPERATURE, reply_turns
+from adapters.llm.process.threads import ThreadGovernor
+from models.emoji.choice import FALLBACK
+from models.replies.prompt import TEMPERATURE, reply_turns
 
 INSTRUCTION = (
     "You are Miku, a cheerful virtual singer. "

@@ -3,7 +3,7 @@
 import json
 import time
 
-from models.palette import examples
+from models.emoji.palette import examples
 
 NEEDED = 200
 SPEAKERS = ("Ana", "Ben", "Cy", "Dee")

@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from adapters.llm.chat_format import Defuser
 from adapters.llm.factory import open_model
-from adapters.llm.local_scorer import BATCH_MESSAGES, LocalScorer
-from adapters.llm.native import Entry, Weights
+from adapters.llm.llama.chat_format import Defuser
+from adapters.llm.llama.native import Entry, Weights
+from adapters.llm.llama.scorer import BATCH_MESSAGES, LocalScorer
 from adapters.llm.options import ModelOptions
 from benchmarks.model.baseline import THREADS
 from benchmarks.model.messages import seconds

@@ -2,7 +2,7 @@
 
 from adapters.llm.factory import open_model
 from adapters.llm.options import ModelOptions
-from models.palette import plain_form
+from models.emoji.palette import plain_form
 from tests.adapters.llm.driver import Driver
 from tests.adapters.llm.held_out import Case, held_out
 

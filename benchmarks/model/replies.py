@@ -8,9 +8,9 @@ import time
 from dataclasses import replace
 from statistics import mean
 
-from adapters.llm.engine import LONG_STEP_TOKENS
-from adapters.llm.shelf import Shelf
-from adapters.llm.writer import Writer
+from adapters.llm.llama.cache import KvCache
+from adapters.llm.llama.generator import Writer
+from adapters.llm.process.chat_loop import LONG_STEP_TOKENS
 from benchmarks.model.baseline import THREADS
 from benchmarks.model.messages import SPEAKERS, seconds
 from tests.adapters.llm.driver import chat
@@ -45,7 +45,7 @@ class TimedWriter(Writer):
 
 def measure(path, baseline, messages):
     model = Loaded(path)
-    writer = TimedWriter(model.weights, model.defuse, 4096, Shelf(2**30))
+    writer = TimedWriter(model.weights, model.defuse, 4096, KvCache(2**30))
     writer.context.set_threads(THREADS)
     spoken = map("{}: {}".format, itertools.cycle(SPEAKERS), messages)
     chats = {str(guild): list(itertools.islice(spoken, HISTORY - 1)) for guild in range(GUILDS)}

@@ -3,8 +3,8 @@ import pytest
 from actors import requests
 from actors.events import MessagePosted
 from actors.guild.reactions import MAX_UNDER_WAY
-from actors.model_port import ModelDied
-from models.chat import Failure, Sender
+from actors.inference.port import ModelDied
+from models.chat.messages import Failure, Sender
 from models.moment import DAY, HOUR, MINUTE
 from models.work import Candidate, CustomEmoji, Ranking
 from tests.world import ELSEWHERE, GENERAL, GUILD, OTHER_GUILD, SIDE

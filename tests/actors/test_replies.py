@@ -2,11 +2,11 @@ import pytest
 
 from actors import requests
 from actors.events import GuildUpdated, MessagesDeleted
-from actors.guild.speech import MAX_ATTEMPTS
-from actors.model_port import ModelBusy
-from models import restraint
-from models.chat import Sender
+from actors.guild.replies import MAX_ATTEMPTS
+from actors.inference.port import ModelBusy
+from models.chat.messages import Sender
 from models.moment import DAY, HOUR, MINUTE
+from models.speaking import restraint
 from models.work import Completion
 from tests.world import ELSEWHERE, FORUM, GENERAL, GUILD, MEMBERS, SIDE
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from actors import requests
 from actors.events import PresenceChanged
-from models.chat import Presence, Sender
+from models.chat.messages import Presence, Sender
+from models.guild.moods import WAKING
 from models.moment import DAY, HOUR, MINUTE
-from models.moods import WAKING
-from models.posts import Post
+from models.speaking.posts import Post
 from tests.world import GENERAL, GUILD, MEMBERS, SIDE, World
 
 people = st.sampled_from(list(MEMBERS))

@@ -6,17 +6,17 @@ import pytest
 
 from actors import requests
 from actors.events import MessagePosted
-from actors.guild.lookback import Lookback
-from actors.inference import QUEUE_LIMITS, ModelHost
-from actors.jobs import Job, Priority
-from actors.model_port import ModelDied
+from actors.guild.reaction_search import ReactionSearch
+from actors.inference.actor import QUEUE_LIMITS, ModelHost
+from actors.inference.jobs import Job, Priority
+from actors.inference.port import ModelDied
 from actors.ports import Venue
-from actors.runtime import ThreadRuntime
+from actors.runtime.actor import ThreadRuntime
 from actors.supervisor import MAILBOX_LIMIT, PARKED_FOR, GuildAvailable, GuildRemoved, Supervisor
-from adapters import event_log
 from adapters.clock import SystemClock
-from adapters.memory import MemoryStore
-from models.chat import ChannelInfo, ChatMessage, Failure, GuildInfo
+from adapters.in_memory.store import MemoryStore
+from adapters.logs import event_log
+from models.chat.messages import ChannelInfo, ChatMessage, Failure, GuildInfo
 from models.moment import HOUR, MINUTE
 from models.work import PickRequest
 from tests.world import ELSEWHERE, GUILD, RecordingChat, ScriptedModel, World
@@ -58,7 +58,7 @@ def test_unreadable_state_parks_that_guild_alone_and_is_not_overwritten(world):
 
 
 def test_a_job_that_raises_does_not_starve_the_others(monkeypatch):
-    monkeypatch.setattr(Lookback, "on_timer", lambda self: 1 / 0)
+    monkeypatch.setattr(ReactionSearch, "on_timer", lambda self: 1 / 0)
     with World(rotate_moods=True) as world:
         world.expects_crashes = True
         world.wait(2 * HOUR)

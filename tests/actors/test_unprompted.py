@@ -4,11 +4,11 @@ import pytest
 
 from actors import requests
 from actors.events import PresenceChanged
-from actors.jobs import Job, Priority
-from models.chat import Failure, Presence
+from actors.inference.jobs import Job, Priority
+from models.chat.messages import Failure, Presence
+from models.guild.moods import WAKING
 from models.moment import DAY, HOUR, MINUTE
-from models.moods import WAKING
-from models.posts import Post
+from models.speaking.posts import Post
 from models.work import PickRequest, Task
 from tests.world import MEMBERS, World
 

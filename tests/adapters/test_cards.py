@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from adapters.cards import MAX_CARD_BYTES, read_card
+from adapters.config.cards import MAX_CARD_BYTES, read_card
 from models.errors import InputError
-from models.persona import Persona
+from models.settings.persona import Persona
 
 FIELDS = {
     "name": "Brindle",

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from adapters.config import has_token, load_config
+from adapters.config.loading import has_token, load_config
 from models.errors import InputError
 
 CLEAN = """panel_port = 4000

@@ -3,8 +3,8 @@ import logging
 
 import structlog
 
-from adapters import event_log
-from adapters.log_writer import LogWriter
+from adapters.logs import event_log
+from adapters.logs.writer import LogWriter
 
 
 def written(tmp_path, act, level="info"):

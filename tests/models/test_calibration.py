@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from models.calibration import fit
-from models.palette import FEELINGS, WORDS
+from models.emoji.palette import FEELINGS, WORDS
+from models.reading.calibration import fit
 
 FIRST_WORDS = np.cumsum([0, *(len(feeling.words) for feeling in FEELINGS[:-1])])
 

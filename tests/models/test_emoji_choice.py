@@ -1,6 +1,6 @@
 import random
 
-from models.emoji_choice import FALLBACK, choose_emoji
+from models.emoji.choice import FALLBACK, choose_emoji
 from models.work import Candidate, Ranking
 
 

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.emoji_ranking import Reading, rank, twin_of
-from models.palette import CHEERFUL, EMOJI, FEELINGS, MILD, TENDER, WORDS, plain_form
+from models.emoji.palette import CHEERFUL, EMOJI, FEELINGS, MILD, TENDER, WORDS, plain_form
+from models.emoji.ranking import Reading, rank, twin_of
 from models.work import CustomEmoji, PickRequest
 
 NAMES = [feeling.name for feeling in FEELINGS]

@@ -1,6 +1,6 @@
 import emoji
 
-from models.palette import (
+from models.emoji.palette import (
     CHEERFUL,
     EMOJI,
     FEELINGS,
@@ -11,7 +11,7 @@ from models.palette import (
     examples,
     plain_form,
 )
-from models.pick_prompt import PREFIX
+from models.reading.word_prompt import PREFIX
 from tests.adapters.llm.held_out import held_out
 
 

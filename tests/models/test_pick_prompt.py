@@ -1,6 +1,6 @@
 import pytest
 
-from models.pick_prompt import Vocabulary, clip, tidy, without_laughter
+from models.reading.word_prompt import Vocabulary, clip, tidy, without_laughter
 
 
 def test_a_message_cannot_add_a_line_or_an_answer_to_the_list():

@@ -4,8 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.persona import Persona
-from models.prompts import MAX_REPLY_TOKENS, alternate, fit_request, has_said_enough, reply_turns
+from models.replies.prompt import (
+    MAX_REPLY_TOKENS,
+    alternate,
+    fit_request,
+    has_said_enough,
+    reply_turns,
+)
+from models.settings.persona import Persona
 from models.work import Line, Task
 from tests.adapters.llm.driver import chat
 

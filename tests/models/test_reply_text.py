@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.reply_text import MESSAGE_LIMIT, clean_reply, near_copy, split_message
+from models.replies.cleaning import MESSAGE_LIMIT, clean_reply, near_copy, split_message
 from models.work import Completion
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.errors import InputError
+from models.guild.sleep_hours import sleep_ends
 from models.moment import parse_duration
-from models.settings import GuildSettings, SettingsFile
-from models.sleep_hours import sleep_ends
+from models.settings.guild_settings import GuildSettings, SettingsFile
 
 FILE = SettingsFile(feed_names=("art_blog", "news"))
 

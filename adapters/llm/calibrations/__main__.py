@@ -5,13 +5,13 @@ import tempfile
 from pathlib import Path
 
 from adapters.llm.calibrator import READY_MADE, Calibrator
-from adapters.llm.chat_format import Defuser
-from adapters.llm.fetch import fetch_model
-from adapters.llm.gguf_file import fingerprint
-from adapters.llm.local_scorer import LocalScorer
-from adapters.llm.native import Weights
+from adapters.llm.files.fetch import fetch_model
+from adapters.llm.files.gguf_file import fingerprint
+from adapters.llm.llama.chat_format import Defuser
+from adapters.llm.llama.native import Weights
+from adapters.llm.llama.scorer import LocalScorer
 from adapters.llm.picker import Picker
-from adapters.llm.threads import ThreadGovernor
+from adapters.llm.process.threads import ThreadGovernor
 
 governor = ThreadGovernor(None)
 for stale in READY_MADE.glob("*.tsv"):

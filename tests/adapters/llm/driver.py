@@ -3,8 +3,8 @@
 import itertools
 import queue
 
-from actors.model_port import JobDone, JobFailed, ModelBusy, ModelReady
-from models.persona import MIKU
+from actors.inference.port import JobDone, JobFailed, ModelBusy, ModelReady
+from models.settings.persona import MIKU
 from models.work import Line, PickRequest, ReplyRequest
 
 

@@ -13,8 +13,8 @@ from importlib.metadata import version
 import gguf
 import numpy as np
 
-from adapters.llm.cache_folder import cache_folder, writing
-from adapters.llm.convert import save
+from adapters.llm.files.cache_folder import cache_folder, writing
+from adapters.llm.files.convert import save
 
 # The archive has no Mistral tokenizer; the early Mistral models use one like Llama 2's.
 FAMILIES = {

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from models.palette import CHEERFUL, FEELINGS, HEAVY
+from models.emoji.palette import CHEERFUL, FEELINGS, HEAVY
 
 
 class Case(NamedTuple):

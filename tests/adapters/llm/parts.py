@@ -1,9 +1,9 @@
 """The worker's parts, run inside the test's own process so that their logits can be seen."""
 
-from adapters.llm.chat_format import Defuser
-from adapters.llm.native import Weights
-from adapters.llm.shelf import Shelf
-from adapters.llm.writer import Writer
+from adapters.llm.llama.cache import KvCache
+from adapters.llm.llama.chat_format import Defuser
+from adapters.llm.llama.generator import Writer
+from adapters.llm.llama.native import Weights
 from models.work import Completion
 
 THREADS = 1
@@ -21,9 +21,9 @@ class Loaded:
 class WatchedWriter(Writer):
     """Notes how much of a cache was reused, and the logits that some tokens were drawn from."""
 
-    def __init__(self, model, cells=2048, shelf_bytes=2**26):
-        self.shelf = Shelf(shelf_bytes)
-        super().__init__(model.weights, model.defuse, cells, self.shelf)
+    def __init__(self, model, cells=2048, cache_bytes=2**26):
+        self.cache = KvCache(cache_bytes)
+        super().__init__(model.weights, model.defuse, cells, self.cache)
         self.context.set_threads(THREADS)
         self.draws = {}
 

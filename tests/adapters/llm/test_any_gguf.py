@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from adapters.llm.local_scorer import LocalScorer
-from adapters.llm.native import Context, Entry
-from models.palette import WORDS
-from models.pick_prompt import TOPIC_CUE, Vocabulary
+from adapters.llm.llama.native import Context, Entry
+from adapters.llm.llama.scorer import LocalScorer
+from models.emoji.palette import WORDS
+from models.reading.word_prompt import TOPIC_CUE, Vocabulary
 from models.work import Task
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import FAMILIES, random_model

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.llm.chat_format import ChatFormat, Defuser
-from models.prompts import reply_turns
+from adapters.llm.llama.chat_format import ChatFormat, Defuser
+from models.replies.prompt import reply_turns
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import FAMILIES, template
 

@@ -10,11 +10,11 @@ import gguf
 import psutil
 import pytest
 
-from actors.model_port import JobDone, ModelDied, ModelReady
-from adapters.llm.child import ChildModel
-from adapters.llm.convert import save
+from actors.inference.port import JobDone, ModelDied, ModelReady
 from adapters.llm.factory import local_load, open_model
+from adapters.llm.files.convert import save
 from adapters.llm.options import ModelOptions
+from adapters.llm.process.client import ChildModel
 from models.work import Completion, PickRequest, Ranking
 from tests.adapters.llm.driver import Driver, chat
 from tests.adapters.llm.families import random_model

@@ -8,15 +8,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from adapters.llm.cache_folder import writing
-from adapters.llm.fetch import fetch_model
-from adapters.llm.gguf_file import fingerprint
+from adapters.llm.files.cache_folder import writing
+from adapters.llm.files.fetch import fetch_model
+from adapters.llm.files.gguf_file import fingerprint
 from models.errors import InputError
 from tests.adapters.llm.families import random_model
 
 FETCH = """
 import sys
-from adapters.llm.fetch import fetch_model
+from adapters.llm.files.fetch import fetch_model
 try:
     print(fetch_model(sys.argv[1]))
 except Exception as error:

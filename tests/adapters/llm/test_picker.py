@@ -4,12 +4,12 @@ import pytest
 
 from adapters.llm.calibrator import Calibrator
 from adapters.llm.factory import open_model
-from adapters.llm.gguf_file import fingerprint
-from adapters.llm.local_scorer import LocalScorer
+from adapters.llm.files.gguf_file import fingerprint
+from adapters.llm.llama.scorer import LocalScorer
 from adapters.llm.options import ModelOptions
 from adapters.llm.picker import Picker
-from adapters.llm.threads import ThreadGovernor
-from models.palette import CHEERFUL
+from adapters.llm.process.threads import ThreadGovernor
+from models.emoji.palette import CHEERFUL
 from models.work import CustomEmoji, PickRequest
 from tests.adapters.llm.driver import Driver
 from tests.adapters.llm.held_out import held_out

@@ -8,10 +8,10 @@ import urllib.request
 
 import pytest
 
-from actors.model_port import JobFailed, ModelDied
+from actors.inference.port import JobFailed, ModelDied
 from adapters.llm.factory import open_model
 from adapters.llm.options import ModelOptions
-from models.palette import CHEERFUL
+from models.emoji.palette import CHEERFUL
 from models.work import Completion, PickRequest
 from tests.adapters.llm.driver import Driver, chat
 

@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.llm.threads import ThreadGovernor, cpu_quota
+from adapters.llm.process.threads import ThreadGovernor, cpu_quota
 
 
 @pytest.mark.parametrize(

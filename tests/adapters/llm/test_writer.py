@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from models.persona import MIKU, Persona
-from models.prompts import MAX_REPLY_TOKENS
+from models.replies.prompt import MAX_REPLY_TOKENS
+from models.settings.persona import MIKU, Persona
 from models.work import Task
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import random_model
@@ -30,7 +30,7 @@ def test_no_conversation_is_affected_by_another_guilds_text(model):
     shared.run(theirs)
     shared.run(mine, theirs)
 
-    assert "secret" not in model.text(shared.shelf.get("guild-a").tokens)
+    assert "secret" not in model.text(shared.cache.get("guild-a").tokens)
     expected, actual = alone.draws[0][0][1], shared.draws[0][0][1]
     assert np.abs(actual - expected).max() < 0.05 * expected.std()
 
@@ -49,25 +49,25 @@ def test_a_forgotten_conversation_is_not_kept_even_by_a_reply_under_way(model):
     list(writer.step(32))
     writer.forget("general")
     writer.finish(idle=True)
-    assert writer.shelf.get("general") is None
+    assert writer.cache.get("general") is None
 
 
 def test_an_opener_leaves_the_conversations_cache_alone(model):
     writer = WatchedWriter(model)
     writer.run(chat(*lines(3)))
-    before = writer.shelf.get("general")
+    before = writer.cache.get("general")
     writer.run(chat(*lines(3), task=Task.OPEN_TOPIC, subject="snacks"))
-    assert writer.shelf.get("general") is before
+    assert writer.cache.get("general") is before
 
 
 @pytest.mark.parametrize("capacity", [0, 400_000])
-def test_the_shelf_stays_within_its_memory_whatever_the_number_of_guilds(model, capacity):
-    writer = WatchedWriter(model, shelf_bytes=capacity)
+def test_the_cache_stays_within_its_memory_whatever_the_number_of_guilds(model, capacity):
+    writer = WatchedWriter(model, cache_bytes=capacity)
     for guild in range(8):
         writer.run(chat(*lines(2), conversation=str(guild)))
-        assert writer.shelf.used_bytes <= capacity
-    assert writer.shelf.get("0") is None
-    assert (writer.shelf.get("7") is not None) == bool(capacity)
+        assert writer.cache.used_bytes <= capacity
+    assert writer.cache.get("0") is None
+    assert (writer.cache.get("7") is not None) == bool(capacity)
 
 
 def test_a_cancelled_reply_frees_its_place_and_is_never_answered(model):

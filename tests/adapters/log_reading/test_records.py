@@ -4,10 +4,10 @@ import unicodedata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.log_reading import filters, lines
-from adapters.log_reading.records import MAX_LINE_CHARACTERS, RecordReader
-from adapters.log_reading.story import Story
-from adapters.log_reading.summary import MAX_DISTINCT_NAMES, Summary
+from adapters.logs.reading import filters, lines
+from adapters.logs.reading.records import MAX_LINE_CHARACTERS, RecordReader
+from adapters.logs.reading.story import Story
+from adapters.logs.reading.summary import MAX_DISTINCT_NAMES, Summary
 
 TEXT = st.text(st.sampled_from("a1 \n\r\t\x1b\x07\x7f\x9b\u202e\u2028🍵{}"))
 VALUES = TEXT | st.none() | st.booleans() | st.integers(-9, 10**12) | st.lists(TEXT, max_size=2)

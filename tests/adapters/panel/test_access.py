@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from adapters.core import running
-from adapters.host_settings import HostSettings
+from adapters.actor_system import running
+from adapters.config.host_settings import HostSettings
 from adapters.llm.factory import open_model
 from adapters.panel.server import STATIC, Panel
 from adapters.panel.sign_in import chosen_token, panel_token

@@ -12,9 +12,9 @@ from adapters.storage.schema import metadata
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import open_store
 from models.errors import GuildmateError
+from models.guild.state import GuildState
 from models.moment import DAY
-from models.settings import SettingsFile
-from models.state import GuildState
+from models.settings.guild_settings import SettingsFile
 
 GUILD = 2**62 + 1
 

@@ -27,7 +27,7 @@ def _fault(name):
 def _sabotage_actors():
     sys.path.insert(0, str(Path(sys.orig_argv[1]).parent))
     from actors.guild.actor import GuildActor
-    from actors.inference import InferenceActor
+    from actors.inference.actor import InferenceActor
     from actors.supervisor import Supervisor
 
     def crashing(actor_class, name_of):
@@ -45,7 +45,7 @@ def _sabotage_actors():
     crashing(Supervisor, lambda actor: "supervisor")
 
 
-if "adapters.llm.worker" in sys.orig_argv:
+if "adapters.llm.process.worker" in sys.orig_argv:
     if _fault("worker") is not None:
         os._exit(3)
 else:

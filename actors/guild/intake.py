@@ -1,0 +1,154 @@
+"""Takes in what happens in the chat, and takes text out again wherever it must not stay."""
+
+from collections.abc import Callable
+
+from actors.guild.desk import Desk, Errand
+from actors.guild.reactions import Reactions
+from actors.guild.speaking import Speaking
+from models.chat.addressing import Addressed, how_addressed
+from models.chat.conversation import Conversation
+from models.chat.messages import ChatMessage, Failure, Sender
+from models.guild.guild import TEXT_KEPT_FOR, Mode
+from models.moment import MINUTE
+from models.recent import Recent
+from models.speaking import restraint
+
+STALE_AFTER = 3 * MINUTE  # a RESUME replays what was missed, however long ago
+OVERTAKEN_BY = 50
+_SKIMMED_PER_LOG_LINE = 1000
+
+_DELETED = Failure("message_deleted", "The message was deleted.")
+_EDITED = Failure("message_edited", "The message was edited.")
+_OPTED_OUT = Failure("opted_out", "That member opted out.")
+_DISABLED = Failure("channel_not_enabled", "The channel was disabled or deleted.")
+
+
+class Intake:
+    def __init__(self, desk: Desk, reactions: Reactions, speaking: Speaking) -> None:
+        self._desk, self._reactions, self._speaking = desk, reactions, speaking
+        self._seen: Recent[int, None] = Recent(32)
+        self._skimmed = 0
+
+    def on_message(self, message: ChatMessage, backlog: int) -> bool:
+        """Returns whether it is part of a conversation that the bot might join."""
+        desk, guild = self._desk, self._desk.guild
+        mode = guild.mode(message.channel_id, message.parent_id)
+        if mode is Mode.OFF and not message.mentions_me:
+            return False
+        if not guild.listens_to(message) or message.id in self._seen:
+            return False
+        self._seen.put(message.id, None)
+        moment = desk.clock.moment()
+        fresh = moment.now - message.time < STALE_AFTER
+        overtaken = self._skim(backlog)
+        if mode is not Mode.OFF:
+            desk.activity.count("heard", moment.wall)
+            if fresh and not overtaken:
+                self._reactions.on_message(message, guild.hold(moment))
+        if mode is not Mode.FULL:
+            if fresh and message.mentions_me:
+                self._speaking.on_message(message, None, Addressed.MENTION)
+            return False
+        if restraint.note_person(guild, message.channel_id):
+            desk.save()
+        if not message.text:
+            return False
+        conversation = guild.conversation(message.channel_id, message.parent_id)
+        addressed = how_addressed(guild, conversation, message, moment.now)
+        conversation.hear(message, moment.now)
+        if message.sender is Sender.PERSON:
+            guild.note_talker(message, moment.now)
+        if fresh and (addressed or not overtaken):
+            self._speaking.on_message(message, conversation, addressed)
+        return self._speaking.engine.may_yet_join(conversation, moment.now)
+
+    def on_edit(self, edited: ChatMessage) -> None:
+        def outdated(errand: Errand) -> Failure | None:
+            old = errand.decision.message
+            changed = old is not None and old.id == edited.id and old.text != edited.text
+            return _EDITED if changed and not errand.delivering else None
+
+        if conversation := self._desk.guild.conversations.get(edited.channel_id):
+            conversation.edit(edited)
+        self._reactions.drop(outdated)
+        self._speaking.on_edit(edited)
+
+    def on_delete(self, channel_id: int, message_ids: frozenset[int]) -> None:
+        for message_id in message_ids:
+            self._desk.guild.deleted.put(message_id, None)
+        conversation = self._desk.guild.conversations.get(channel_id)
+        self._remove(
+            [conversation] if conversation else [], lambda m: m.id in message_ids, _DELETED
+        )
+
+    def forget_member(self, member_id: int) -> None:
+        guild = self._desk.guild
+        guild.members.pop(member_id, None)
+        everywhere = list(guild.conversations.values())
+        self._remove(everywhere, lambda message: message.author_id == member_id, _OPTED_OUT)
+        self.drop_work(lambda errand: errand.decision.member_id == member_id, _OPTED_OUT)
+
+    def forget_text(self) -> None:
+        for conversation in self._desk.guild.conversations.values():
+            self._clear(conversation)
+
+    def forget_old_text(self, now: float) -> None:
+        desk, conversations = self._desk, self._desk.guild.conversations
+        for conversation in conversations.values():
+            if conversation.remove(lambda message: now - message.time > TEXT_KEPT_FOR):
+                desk.drop_cache(conversation.channel_id)
+        for pushed_out in desk.cached.keys() - conversations.keys():
+            if not self._speaking.replies.busy_in(pushed_out):
+                desk.drop_cache(pushed_out)
+
+    def leave_channels(self, gone: Callable[[int, int | None], bool]) -> None:
+        """`gone` is given a channel's id and its parent's."""
+        conversations = self._desk.guild.conversations
+        for conversation in list(conversations.values()):
+            if gone(conversation.channel_id, conversation.parent_id):
+                self._clear(conversations.pop(conversation.channel_id))
+
+        def affected(errand: Errand) -> bool:
+            target = errand.decision.message
+            return gone(errand.place.channel_id, target.parent_id if target else None)
+
+        self._speaking.drop_waiting(lambda message: gone(message.channel_id, message.parent_id))
+        self.drop_work(affected, _DISABLED)
+
+    def drop_all_work(self, why: Failure) -> None:
+        self._speaking.drop_waiting(lambda message: True)
+        self.drop_work(lambda errand: True, why)
+
+    def drop_work(self, unwanted: Callable[[Errand], bool], why: Failure) -> None:
+        """What has already left for the chat cannot be called back, and is seen through."""
+
+        def verdict(errand: Errand) -> Failure | None:
+            return why if not errand.delivering and unwanted(errand) else None
+
+        self._reactions.drop(verdict)
+        self._speaking.replies.drop(verdict)
+
+    def _skim(self, backlog: int) -> bool:
+        """Whether so much has come since this message that acting on it would talk past people."""
+        overtaken = backlog >= OVERTAKEN_BY
+        self._skimmed += overtaken
+        if self._skimmed >= (_SKIMMED_PER_LOG_LINE if overtaken else 1):
+            self._desk.log.info("flood.skimmed", count=self._skimmed)
+            self._skimmed = 0
+        return overtaken
+
+    def _remove(
+        self, places: list[Conversation], unwanted: Callable[[ChatMessage], bool], why: Failure
+    ) -> None:
+        for conversation in places:
+            if conversation.remove(unwanted):
+                self._desk.drop_cache(conversation.channel_id)
+        self._speaking.drop_waiting(unwanted)
+        self.drop_work(
+            lambda e: e.decision.message is not None and unwanted(e.decision.message), why
+        )
+        self._speaking.replies.on_removal(unwanted)
+
+    def _clear(self, conversation: Conversation) -> None:
+        conversation.clear()
+        self._desk.drop_cache(conversation.channel_id)

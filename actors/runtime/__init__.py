@@ -1,0 +1,1 @@
+"""What every actor is built on: the base class, threads and timers."""

@@ -1,0 +1,96 @@
+"""The running actors, as an asyncio program sees them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import structlog
+
+from actors.inference.actor import ModelHost, ModelState
+from actors.inference.port import Model, ModelDied, ModelReady
+from actors.requests import Answer, Ask, Request
+from actors.runtime.actor import Crash, ThreadRuntime
+from actors.supervisor import Supervisor
+from adapters.clock import SystemClock
+from models.errors import GuildmateError, InputError
+
+ANSWER_SECONDS = 200  # a little more than any errand may take
+_STOPPING_SECONDS = 1.5
+NO_ANSWER = Answer("It did not answer in time. See the host's log.", "timeout")
+
+
+class Core:
+    """`ended` gets a result when the program is asked to stop, or the error that stops it."""
+
+    def __init__(self, model: Model, hang_seconds: float, patient: bool) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._patient = patient
+        self.ended: asyncio.Future[None] = self._loop.create_future()
+        self.model_state: ModelState = None
+        self.model_loaded = asyncio.Event()  # set at the first load, and stays set
+        self.clock = SystemClock()
+        self._model = model
+        self._runtime = ThreadRuntime(self.clock)
+        host = ModelHost(model, hang_seconds, lambda state: self.soon(self._model_changed, state))
+        self.supervisor = self._runtime.start(
+            Supervisor(self._runtime, self._supervisor_died, host)
+        )
+
+    async def ask(self, guild_id: int, request: Request, seconds: float = ANSWER_SECONDS) -> Answer:
+        answers: asyncio.Queue[Answer] = asyncio.Queue()
+        self.supervisor.route(guild_id, Ask(request, lambda a: self.soon(answers.put_nowait, a)))
+        try:
+            async with asyncio.timeout(seconds):
+                return await answers.get()
+        except TimeoutError:
+            return NO_ANSWER
+
+    def soon(self, callback: Callable[..., object], *arguments: Any) -> None:
+        """Runs a callback on the event loop, from any thread."""
+        with suppress(RuntimeError):  # the loop has closed, so nobody is waiting
+            self._loop.call_soon_threadsafe(callback, *arguments)
+
+    def end(self, error: Exception | None = None) -> None:
+        if self.ended.done():
+            return
+        if error is None:
+            self.ended.set_result(None)
+        else:
+            self.ended.set_exception(error)
+
+    def stop(self) -> None:
+        supervisor, deadline = self.supervisor, self.clock.now() + _STOPPING_SECONDS
+        self._runtime.stop(supervisor)
+        supervisor.join(_STOPPING_SECONDS)
+        guilds = [child.actor for child in list(supervisor.children.values())]
+        for actor in (supervisor.inference, *guilds):
+            if actor is not None:
+                actor.join(deadline - self.clock.now())
+        self._model.stop()
+        self.clock.close()
+
+    def _model_changed(self, state: ModelState) -> None:
+        self.model_state = state
+        if isinstance(state, ModelReady):
+            self.model_loaded.set()
+        elif isinstance(state, ModelDied) and not self.model_loaded.is_set():
+            if state.bad_input:
+                self.end(InputError(state.reason))
+            elif not self._patient:
+                self.end(GuildmateError(state.reason))
+
+    def _supervisor_died(self, crash: Crash) -> None:
+        error = crash.error
+        structlog.get_logger().critical("actor.crashed", actor="supervisor", exc_info=error)
+        self.soon(self.end, GuildmateError(f"The supervisor crashed: {error!r}. Start it again."))
+
+
+@asynccontextmanager
+async def running(model: Model, hang_seconds: float, patient: bool = False) -> AsyncIterator[Core]:
+    """A `patient` core keeps trying a model that fails to start; another ends with its error."""
+    core = Core(model, hang_seconds, patient)
+    try:
+        yield core
+    finally:
+        core.stop()

@@ -1,0 +1,1 @@
+"""The host's settings, the settings file and character cards."""

@@ -1,0 +1,1 @@
+"""Model files: fetching, converting and checking them."""

@@ -1,0 +1,1 @@
+"""The code that calls llama.cpp. It runs only in a model process."""

@@ -1,0 +1,146 @@
+"""The bot's side of a model that runs in a child process."""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from actors.inference.port import ModelDied, ModelEvent
+from adapters.llm.event_gate import EventGate
+from adapters.llm.process.protocol import Cancel, Command, Forget, Load, Submit
+from models.work import Request
+
+# The worker gets what Python, the loader and GPU drivers need, and so none of the bot's secrets.
+_INHERITED_NAMES = ("HOME", "LANG", "PATH", "SYSTEMROOT", "TEMP", "TMPDIR", "USERPROFILE")
+_INHERITED_PREFIXES = (
+    *("CUDA_", "DYLD_", "GGML_", "GOMP_", "HIP_", "HSA_", "LC_", "LD_", "LLAMA_CPP_"),
+    *("NVIDIA_", "OMP_", "ONEAPI_", "PYTHON", "ROCM_", "ROCR_", "VK_"),
+)
+
+
+class ChildModel:
+    def __init__(self, load: Load) -> None:
+        self._load = load
+        self._run: _Run | None = None
+
+    def start(self, notify: Callable[[ModelEvent], None]) -> None:
+        self.stop()
+        self._run = _Run(self._load, notify)
+
+    def submit(self, job_id: int, request: Request) -> None:
+        self._send(Submit(job_id, request))
+
+    def cancel(self, job_id: int) -> None:
+        self._send(Cancel(job_id))
+
+    def forget(self, conversation: str) -> None:
+        self._send(Forget(conversation))
+
+    def stop(self) -> None:
+        run, self._run = self._run, None
+        if run:
+            run.stop()
+
+    def _send(self, command: Command) -> None:
+        if run := self._run:
+            run.outbox.put(command)
+
+
+class _Run:
+    """One life of the process. Threads serve its pipes, so a hung worker blocks no caller."""
+
+    def __init__(self, load: Load, notify: Callable[[ModelEvent], None]) -> None:
+        self.outbox: queue.SimpleQueue[Load | Command | None] = queue.SimpleQueue()
+        self.outbox.put(load)
+        self._events = EventGate(notify)
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._thread = _spawn(self._supervise)
+
+    def stop(self) -> None:
+        self._events.close()
+        with self._lock:
+            if self._process:
+                self._process.kill()  # it holds nothing that needs saving
+        if threading.current_thread() is not self._thread:
+            self._thread.join(timeout=0.9)
+
+    def _supervise(self) -> None:
+        # Linux ties the worker's life to the thread that starts it, so that must be this one.
+        try:
+            with self._lock:
+                if self._events.closed:
+                    return
+                self._process = process = _start_worker()
+        except OSError as error:
+            self._events.emit(
+                ModelDied(f"Cannot start the model process: {error}. Free some memory.")
+            )
+            return
+        assert process.stdin and process.stdout and process.stderr
+        last_words: deque[bytes] = deque(maxlen=1)
+        helpers = (
+            _spawn(self._write_commands, process.stdin),
+            _spawn(last_words.extend, filter(bytes.strip, process.stderr)),
+        )
+        with process.stdout, process.stderr:
+            with contextlib.suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self._events.emit(pickle.load(process.stdout))
+            status = process.wait()
+            self.outbox.put(None)
+            for helper in helpers:
+                helper.join()
+        self._events.emit(ModelDied(_cause_of_death(status, b"".join(last_words))))
+
+    def _write_commands(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            for command in iter(self.outbox.get, None):
+                pickle.dump(command, pipe)
+                pipe.flush()
+
+
+def _spawn(target: Callable[..., object], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=args, name="model-pipe", daemon=True)
+    thread.start()
+    return thread
+
+
+def _start_worker() -> subprocess.Popen[bytes]:
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name in _INHERITED_NAMES or name.startswith(_INHERITED_PREFIXES)
+    }
+    package_root = str(Path(__file__).parents[3])
+    environment |= {
+        "PYTHONPATH": os.pathsep.join(filter(None, [package_root, os.getenv("PYTHONPATH")])),
+        "GGML_NO_BACKTRACE": "1",
+        "OPENBLAS_NUM_THREADS": "1",  # numpy's idle threads would spin on llama.cpp's cores
+    }
+    return subprocess.Popen(
+        # -P keeps a "models" folder in the working directory from hiding this program's.
+        [sys.executable, "-P", "-m", "adapters.llm.process.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+    )
+
+
+def _cause_of_death(status: int, last_words: bytes) -> str:
+    how = signal.strsignal(-status) if status < 0 else f"status {status}"
+    detail = last_words.decode(errors="replace").strip()[:300]
+    return (
+        f"The model process ended ({how}{f': {detail}' if detail else ''}). "
+        "If it happens again, check the free memory or try a smaller model."
+    )

@@ -1,0 +1,212 @@
+"""A model on a llama-server or another OpenAI-compatible server."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+
+from actors.inference.port import JobDone, JobFailed, ModelBusy, ModelDied, ModelEvent, ModelReady
+from adapters.llm.calibrator import Calibrator
+from adapters.llm.event_gate import EventGate
+from adapters.llm.options import ModelOptions
+from adapters.llm.picker import Picker
+from adapters.llm.process.protocol import Cancel, Submit
+from adapters.llm.server.api import ServerApi, ServerError
+from adapters.llm.server.scorers import ChatScorer, LlamaServerScorer
+from models.errors import GuildmateError, InputError
+from models.replies.prompt import (
+    MAX_REPLY_TOKENS,
+    TEMPERATURE,
+    fit_request,
+    has_said_enough,
+    reply_turns,
+)
+from models.settings.persona import estimate_tokens
+from models.work import Completion, PickRequest, ReplyRequest, Request
+
+_MAX_PICKS = 8
+_MAX_REPLIES = 4
+_TOKENS_PER_TURN = 6
+
+
+class ServerModel:
+    def __init__(self, options: ModelOptions, cache_folder: Path) -> None:
+        self._options = options
+        self._cache_folder = cache_folder
+        self._run: _Run | None = None
+
+    def start(self, notify: Callable[[ModelEvent], None]) -> None:
+        self.stop()
+        self._run = _Run(self._options, self._cache_folder, notify)
+
+    def submit(self, job_id: int, request: Request) -> None:
+        if run := self._run:
+            run.send(Submit(job_id, request))
+
+    def cancel(self, job_id: int) -> None:
+        if run := self._run:
+            run.send(Cancel(job_id))
+
+    def forget(self, conversation: str) -> None:
+        """Nothing is kept here; the server manages its own cache."""
+
+    def stop(self) -> None:
+        run, self._run = self._run, None
+        if run:
+            run.stop()
+
+
+class _Run:
+    """One connection's life, on an event loop in its own thread."""
+
+    def __init__(
+        self, options: ModelOptions, cache_folder: Path, notify: Callable[[ModelEvent], None]
+    ) -> None:
+        self._options = options
+        self._cache_folder = cache_folder
+        self._events = EventGate(notify)
+        self._room = options.context_tokens
+        self._inbox: asyncio.Queue[Submit | Cancel] = asyncio.Queue()
+        self._picks: dict[int, PickRequest] = {}
+        self._picks_waiting = asyncio.Event()
+        self._replies: dict[int, asyncio.Task[None]] = {}
+        self._loop = asyncio.new_event_loop()
+        self._main = self._loop.create_task(self._serve())
+        self._thread = threading.Thread(target=self._run_loop, name="model-server", daemon=True)
+        self._thread.start()
+
+    def send(self, command: Submit | Cancel) -> None:
+        self._call_soon(self._inbox.put_nowait, command)
+
+    def stop(self) -> None:
+        self._events.close()
+        self._call_soon(self._main.cancel)
+        if threading.current_thread() is not self._thread:
+            self._thread.join(timeout=0.9)
+
+    def _call_soon(self, callback: Callable[..., object], *args: object) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(callback, *args)
+
+    def _run_loop(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(asyncio.wait([self._main]))
+
+    async def _serve(self) -> None:
+        try:
+            connector = aiohttp.TCPConnector(limit=_MAX_PICKS + _MAX_REPLIES)
+            async with (
+                aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()) as http,
+                asyncio.TaskGroup() as tasks,
+            ):
+                tasks.create_task(self._show_life())
+                api = ServerApi(http, self._options)
+                picker = await self._connect(api)
+                self._events.emit(ModelReady(str(api.model), None, _MAX_PICKS, _MAX_REPLIES))
+                tasks.create_task(self._pick_forever(picker))
+                while True:
+                    self._obey(await self._inbox.get(), api, tasks)
+        except* Exception as errors:
+            error = errors.exceptions[0]
+            refused = isinstance(error, ServerError) and error.status in (401, 403, 404)
+            self._events.emit(ModelDied(_reason(error), refused or isinstance(error, InputError)))
+
+    async def _show_life(self) -> None:
+        """Every request has its own deadline, so a wait for the server is never a hang."""
+        while True:
+            await asyncio.sleep(1)
+            self._events.emit(ModelBusy())
+
+    async def _connect(self, api: ServerApi) -> Picker:
+        listed = {model["id"]: model for model in (await api.call("/v1/models"))["data"] or []}
+        if api.model is None and len(listed) != 1:
+            raise InputError(
+                f"The model server offers {len(listed)} models. Load one, or set model_name to "
+                f"one of them: {', '.join(map(repr, islice(listed, 10)))}."
+            )
+        api.model = api.model or next(iter(listed))
+        about: dict[str, Any] = listed.get(api.model) or next(iter(listed.values()), {})
+        exact = about.get("owned_by") == "llamacpp"
+        if exact:
+            with contextlib.suppress(ServerError, KeyError):  # a router of models has no context
+                settings = (await api.call("/props"))["default_generation_settings"]
+                self._room = min(self._room, settings["n_ctx"] or self._room)
+        scorer = await LlamaServerScorer.connect(api) if exact else ChatScorer(api)
+        model_id = repr((api.model, exact, (about.get("meta") or {}).get("size")))
+        picker = Picker(scorer, Calibrator(model_id, self._cache_folder), self._options.calibrate)
+        await asyncio.to_thread(picker.warm_up)
+        return picker
+
+    def _obey(self, command: Submit | Cancel, api: ServerApi, tasks: asyncio.TaskGroup) -> None:
+        match command:
+            case Submit(job_id, PickRequest() as request):
+                self._picks[job_id] = request
+                self._picks_waiting.set()
+            case Submit(job_id, ReplyRequest() as request):
+                task = self._replies[job_id] = tasks.create_task(self._reply(api, job_id, request))
+                task.add_done_callback(lambda _: self._replies.pop(job_id, None))
+            case Cancel(job_id):
+                self._picks.pop(job_id, None)
+                if job_id in self._replies:
+                    self._replies[job_id].cancel()
+
+    async def _pick_forever(self, picker: Picker) -> None:
+        failing = False  # chores wait until the server has answered a pick again
+        while True:
+            if not self._picks and (failing or not picker.has_chores):
+                self._picks_waiting.clear()
+                await self._picks_waiting.wait()
+                continue
+            picks, self._picks = self._picks, {}
+            try:
+                if picks:
+                    rankings = await asyncio.to_thread(picker.pick, list(picks.values()))
+                    for job_id, ranking in zip(picks, rankings, strict=True):
+                        self._events.emit(JobDone(job_id, ranking))
+                else:
+                    await asyncio.to_thread(picker.do_chore)
+                failing = False
+            except Exception as error:  # an answer of the wrong shape can raise anything
+                failing = True
+                for job_id in picks:
+                    self._events.emit(JobFailed(job_id, _reason(error)))
+
+    async def _reply(self, api: ServerApi, job_id: int, request: ReplyRequest) -> None:
+        try:
+            choice = await api.chat(
+                reply_turns(fit_request(request, _estimated_size, self._room)),
+                max_tokens=MAX_REPLY_TOKENS,
+                temperature=TEMPERATURE,
+                seed=request.seed % 2**31,
+            )
+            written = choice["message"]["content"] or ""
+            text = _shortened(written)
+            cut_off = choice.get("finish_reason") == "length" and text == written
+            self._events.emit(JobDone(job_id, Completion(text, cut_off)))
+        except Exception as error:
+            self._events.emit(JobFailed(job_id, _reason(error)))
+
+
+def _estimated_size(request: ReplyRequest) -> int:
+    return sum(estimate_tokens(turn.content) + _TOKENS_PER_TURN for turn in reply_turns(request))
+
+
+def _shortened(text: str) -> str:
+    """Ends where a local model would have been stopped."""
+    thought, closing, answer = text.rpartition("</think>")
+    ends = (end for end in range(len(answer)) if has_said_enough(answer[:end]))
+    return text if "<think>" in answer else thought + closing + answer[: next(ends, None)]
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, GuildmateError):
+        return str(error)
+    return (
+        f"The model server's answer was not understood ({type(error).__name__}). "
+        "Check that model_url is an OpenAI-compatible server."
+    )

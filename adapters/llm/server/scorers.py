@@ -1,0 +1,115 @@
+"""Word scores from a server: exact from llama-server, approximate from any other."""
+
+import asyncio
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+
+from adapters.llm.picker import WordScores
+from adapters.llm.server.api import ServerApi, defuse
+from models.emoji.palette import WORDS
+from models.reading.word_prompt import (
+    FEELING_CUE,
+    PREFIX,
+    TOPIC_CUE,
+    Scores,
+    Vocabulary,
+    as_chat,
+    clip,
+    spellings_needed,
+)
+
+_MESSAGE_CHARACTERS = 200
+_LIFT = 60  # added to every word's logit, so that the words are the server's top tokens
+_TOP_TOKENS = 20  # the most that OpenAI's API gives
+_UNLISTED_LOGPROB = -14.0
+
+
+class ServerScorer(ABC):
+    """`score` is called from a thread other than the event loop's, and waits for it."""
+
+    def __init__(self, api: ServerApi) -> None:
+        self._api = api
+        self._loop = asyncio.get_running_loop()
+
+    def score(
+        self, texts: Sequence[str], wants_topic: Callable[[Scores], bool]
+    ) -> list[WordScores]:
+        async def score_one(text: str) -> WordScores:
+            text = "".join(clip(text, _MESSAGE_CHARACTERS))
+            feelings = await self._scores(text, topic=False)
+            return feelings, await self._scores(text, topic=True) if wants_topic(feelings) else None
+
+        async def score_all() -> list[WordScores]:
+            return await asyncio.gather(*map(score_one, texts))
+
+        return asyncio.run_coroutine_threadsafe(score_all(), self._loop).result()
+
+    @abstractmethod
+    async def _scores(self, text: str, topic: bool) -> Scores: ...
+
+
+class LlamaServerScorer(ServerScorer):
+    def __init__(self, api: ServerApi, tokenize: Callable[[str], list[int]]) -> None:
+        super().__init__(api)
+        self._words = Vocabulary(WORDS, tokenize)
+
+    @classmethod
+    async def connect(cls, api: ServerApi) -> Self:
+        texts = spellings_needed(WORDS)
+        answers = await asyncio.gather(
+            *(api.call("/tokenize", {"content": text}) for text in texts)
+        )
+        tokens = {text: answer["tokens"] for text, answer in zip(texts, answers, strict=True)}
+        return cls(api, tokens.__getitem__)
+
+    async def _scores(self, text: str, topic: bool) -> Scores:
+        words = self._words
+        tokens = set(words.tokens.tolist())
+        body = {
+            "prompt": f"{PREFIX} {defuse(text)}{FEELING_CUE}{TOPIC_CUE * topic}",
+            "n_predict": 1,
+            "cache_prompt": True,
+            "logit_bias": [[token, _LIFT] for token in tokens],
+            "samplers": ["top_k"],
+            "top_k": len(tokens),
+            "temperature": 1,
+            "n_probs": len(tokens),
+            "post_sampling_probs": True,
+            "response_fields": ["completion_probabilities"],
+        }
+        answer = await self._api.call("/completion", body)
+        listed = answer["completion_probabilities"][0]["top_probs"]
+        probabilities = {entry["id"]: entry["prob"] for entry in listed}
+        return words.scores([math.log(probabilities.get(token) or 1e-20) for token in words.tokens])
+
+
+class ChatScorer(ServerScorer):
+    """Reads the likeliest first tokens of a chat answer or, failing that, the answer itself."""
+
+    async def _scores(self, text: str, topic: bool) -> Scores:
+        choice = await self._api.chat(
+            as_chat(text, topic),
+            max_tokens=4,
+            temperature=0,
+            logprobs=True,
+            top_logprobs=_TOP_TOKENS,
+        )
+        first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
+        listed = [(entry["token"], entry["logprob"]) for entry in first.get("top_logprobs", [])]
+        listed = listed or [(word, 0) for word in (choice["message"]["content"] or "").split()[:1]]
+        words = [word.lower() for word in WORDS]
+        scores: Scores = np.full(len(words), _UNLISTED_LOGPROB)
+        for token, logprob in listed:
+            start = token.strip(" .,!\n").lower()
+            if start in words:
+                matches = [words.index(start)]
+            else:
+                matches = [
+                    i for i, word in enumerate(words) if word.startswith(start) and start[2:]
+                ]
+            scores[matches] = np.logaddexp(scores[matches], logprob - math.log(len(matches) or 1))
+        return scores - float(scores.mean())

@@ -1,0 +1,63 @@
+"""Whom a message is meant for."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+from models.chat.conversation import Conversation
+from models.chat.messages import ChatMessage, Sender
+from models.guild.guild import Guild
+
+_MAX_INTERRUPTIONS = 2
+_LINK = re.compile(r"https?://\S+")
+_LEADING_NAME = re.compile(r"([^\s:,]{2,32})[:,] ")
+
+
+class Addressed(StrEnum):
+    MENTION = "mention"
+    REPLY = "reply_to_bot"
+    NAME = "name"
+    FOLLOW_UP = "follow_up"
+
+
+def how_addressed(
+    guild: Guild, conversation: Conversation, message: ChatMessage, now: float
+) -> Addressed | None:
+    if message.mentions_me:
+        return Addressed.MENTION
+    if message.quoted and message.quoted.sender is Sender.SELF:
+        return Addressed.REPLY
+    names = _name_pattern(guild.settings.persona.name, guild.info.bot_name)
+    if names.search(message.text) and names.search(_LINK.sub("", message.text)):
+        return Addressed.NAME
+    exchange = conversation.exchange
+    if (
+        exchange is not None
+        and now <= exchange.until
+        and exchange.partner_id in (None, message.author_id)
+        and exchange.follow_ups_left > 0
+        and exchange.interruptions <= _MAX_INTERRUPTIONS
+        and not aimed_at_someone_else(conversation, message)
+    ):
+        return Addressed.FOLLOW_UP
+    return None
+
+
+def aimed_at_someone_else(conversation: Conversation, message: ChatMessage) -> bool:
+    if message.mentions_others:
+        return True
+    if message.quoted is not None:
+        return message.quoted.author_id != message.author_id
+    leading = _LEADING_NAME.match(message.text)
+    if leading is None:
+        return False
+    name = leading[1].casefold()
+    return any(earlier.author.casefold() == name for earlier in conversation.messages)
+
+
+@lru_cache(maxsize=4096)
+def _name_pattern(*names: str) -> re.Pattern[str]:
+    either = "|".join(map(re.escape, dict.fromkeys(names)))
+    # Word edges are those of spaced scripts, so "Mikuちゃん" counts; ":miku:" is an emoji.
+    letter = r"[0-9_a-zÀ-ԯ]"
+    return re.compile(rf"(?<!{letter})(?<!:)(?:{either})(?!{letter})", re.IGNORECASE)

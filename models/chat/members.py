@@ -1,0 +1,31 @@
+"""The members who have lately talked in a guild. They live in memory only."""
+
+from dataclasses import dataclass
+
+from models.chat.messages import ChatMessage, Presence
+from models.moment import DAY
+
+LATELY = 3 * DAY
+
+
+@dataclass(slots=True)
+class Member:
+    id: int
+    name: str
+    channel_id: int
+    last_talked: float
+    online: bool = True
+    activity: str | None = None
+
+    def talked(self, message: ChatMessage, now: float) -> None:
+        self.name, self.channel_id, self.last_talked = message.author, message.channel_id, now
+
+    def update(self, presence: Presence) -> str | None:
+        """What they have just done, if anything. A new avatar also brings a presence event."""
+        came_online = presence.online and not self.online
+        # The next song in a playlist is no news.
+        started = presence.online and presence.activity and not self.activity
+        self.online, self.activity = presence.online, presence.activity
+        if started:
+            return f"{self.name} started {presence.activity}"
+        return f"{self.name} came online" if came_online else None

@@ -1,0 +1,1 @@
+"""Whether to react, and with what."""

@@ -1,0 +1,1 @@
+"""What one guild knows and stores."""

@@ -1,0 +1,1 @@
+"""What a model makes of one message, and what follows from that."""

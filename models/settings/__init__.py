@@ -1,0 +1,1 @@
+"""Server settings, their field types and the persona."""

@@ -1,0 +1,119 @@
+"""Types of settings, which take values as people type them."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
+
+from models.guild.sleep_hours import parse_span, zone_names
+from models.settings.persona import MIKU, Persona
+
+_NOTHING = {"", "none", "off", "no"}
+_CUSTOM_EMOJI = re.compile(r"(?:<a?)?:?(\w{2,32}):?(?:\d+>)?", re.ASCII)
+
+
+def setting_key(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("a number is needed")
+    return value
+
+
+def _chance(value: Any) -> Any:
+    if isinstance(value, str):
+        value = value.strip().replace(",", ".")
+        if re.fullmatch(r"\d+(\.\d+)?\s*%", value):
+            return float(value[:-1]) / 100
+    return _number(value)
+
+
+def _id(value: Any) -> Any:
+    if isinstance(value, float):
+        raise ValueError("an id is a whole number; copy it again from Discord")
+    return value.strip("<#> ") if isinstance(value, str) else _number(value)
+
+
+def split_items(value: Any) -> Any:
+    """A list may be typed as one line, or be a single item."""
+    if isinstance(value, str):
+        return [] if value.strip().lower() in _NOTHING else re.findall(r"[^\s,;\[\]]+", value)
+    return [value] if isinstance(value, int) else value
+
+
+def _unique(items: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def _zone(name: str) -> str:
+    known = zone_names().get(name.strip().lower().replace(" ", "_"))
+    if known is None:
+        raise ValueError("no such time zone; use a name such as Europe/Berlin or UTC")
+    return known
+
+
+def _span(text: str | None) -> str | None:
+    if text is None or text.strip().lower() in _NOTHING:
+        return None
+    return "-".join(f"{edge:%H:%M}" for edge in parse_span(text))
+
+
+def _custom_name(text: str) -> str:
+    match = _CUSTOM_EMOJI.fullmatch(text.strip())
+    if match is None:
+        raise ValueError("not the name of a custom emoji")
+    return match[1]
+
+
+def _emoji(items: tuple[str, ...]) -> tuple[str, ...]:
+    import emoji  # its tables are large, and few guilds ban any
+
+    found: list[str] = []
+    for item in items:
+        drawn = emoji.emojize(item, language="alias")
+        found += [match["emoji"] for match in emoji.emoji_list(drawn)] or [_custom_name(item)]
+    return _unique(tuple(found))
+
+
+def _descriptions(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    pairs = [] if value.strip().lower() in _NOTHING else re.split(r"[;\n]", value)
+    if any("=" not in pair for pair in pairs if pair.strip()):
+        raise ValueError("write name=description, with ; between emoji")
+    return dict(pair.split("=", 1) for pair in pairs if pair.strip())
+
+
+def _persona(value: Any) -> Any:
+    return {"name": MIKU.name, "description": value} if isinstance(value, str) else value
+
+
+Number = BeforeValidator(_number)
+Chance = Annotated[float, Field(ge=0, le=1), BeforeValidator(_chance)]
+# Ids travel as strings because JavaScript and jq round 64-bit numbers.
+Id = Annotated[
+    int, Field(gt=0, lt=2**63), BeforeValidator(_id), PlainSerializer(str, when_used="json")
+]
+Ids = Annotated[
+    tuple[Id, ...], Field(max_length=500), BeforeValidator(split_items), AfterValidator(_unique)
+]
+Name = Annotated[str, Field(pattern=r"^[\w-]{1,64}$"), AfterValidator(setting_key)]
+Names = Annotated[
+    tuple[Name, ...], Field(max_length=50), BeforeValidator(split_items), AfterValidator(_unique)
+]
+TimeZone = Annotated[str, AfterValidator(_zone)]
+SleepHours = Annotated[str | None, AfterValidator(_span)]
+EmojiList = Annotated[
+    tuple[Annotated[str, Field(max_length=2000)], ...],
+    Field(max_length=1000),
+    BeforeValidator(split_items),
+    AfterValidator(_emoji),
+]
+EmojiDescriptions = Annotated[
+    dict[Annotated[str, AfterValidator(_custom_name)], Annotated[str, Field(max_length=100)]],
+    Field(max_length=500),
+    BeforeValidator(_descriptions),
+]
+PersonaOrText = Annotated[Persona, BeforeValidator(_persona)]
