@@ -38,6 +38,9 @@ class Chat(Protocol):
         self, place: Place, message_id: int, done: Callable[[tuple[ChatMessage] | Failure], object]
     ) -> None: ...
 
+    def link(self, place: Place, message_id: int) -> str:
+        """An address that leads a member to the message."""
+
     def typing(self, place: Place, active: bool) -> None: ...
 
     def rename(self, guild_id: int, nickname: str | None) -> None: ...

@@ -1,4 +1,4 @@
-"""Starts, stops and restarts the guild actors and the inference actor, one for one."""
+"""Starts, stops and restarts the guild actors and the inference actors, one for one."""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +10,8 @@ import structlog
 from actors.events import GuildMessage, GuildUpdated, MessagePosted, PresenceChanged, StepDone
 from actors.guild.actor import GuildActor
 from actors.inference.actor import InferenceActor, ModelHost
-from actors.inference.jobs import MODEL_DOWN, InferenceOrder, Job
+from actors.inference.jobs import MODEL_DOWN, Job
+from actors.inference.router import Router, Routes
 from actors.ports import Venue
 from actors.requests import Answer, Ask
 from actors.runtime.actor import Actor, Alarm, Crash, CrashReport, Runtime, Start
@@ -53,7 +54,7 @@ class Forward:
 
 @dataclass(frozen=True, slots=True)
 class Crashed:
-    guild_id: int | None  # None for the inference actor
+    child: int | ModelHost  # a guild's id, or the model of an inference actor
     crash: Crash
 
 
@@ -67,6 +68,10 @@ class Barrier:
 SupervisorMessage = GuildAvailable | GuildRemoved | Forward | Crashed | Barrier
 
 
+def _new_back_off() -> BackOff:
+    return BackOff(0.1, MINUTE, 10 * MINUTE)
+
+
 @dataclass(slots=True)
 class Child:
     info: GuildInfo
@@ -76,20 +81,19 @@ class Child:
     restarts: int = 0
     shed: int = 0
     held: deque[GuildMessage] | None = None
-    back_off: BackOff = field(default_factory=lambda: BackOff(0.1, MINUTE, 10 * MINUTE))
+    back_off: BackOff = field(default_factory=_new_back_off)
 
 
 class Supervisor(Actor[SupervisorMessage]):
-    """Any thread may call `route`, `order` and `room` and read `children`."""
+    """Any thread may call `route`, use `models` and read `children`."""
 
-    def __init__(self, runtime: Runtime, on_crash: CrashReport, host: ModelHost) -> None:
+    def __init__(self, runtime: Runtime, on_crash: CrashReport, routes: Routes) -> None:
         super().__init__(runtime, on_crash)
         self.children: dict[int, Child] = {}
-        self.inference: InferenceActor | None = None
-        self._host = host
+        self.models = Router(routes, runtime.clock)
         self._log = structlog.get_logger()
-        self._restarts: dict[int | None, float] = {}
-        self._inference_back_off = BackOff(0.1, MINUTE, 10 * MINUTE)
+        self._restarts: dict[int | ModelHost, float] = {}
+        self._back_offs = {host: _new_back_off() for host in self.models.actors}
 
     def route(self, guild_id: int, message: GuildMessage) -> None:
         """A dictionary look-up. Only mail for an actor that is not there takes the long way."""
@@ -102,15 +106,6 @@ class Supervisor(Actor[SupervisorMessage]):
         elif not (actor and actor.tell(message)) and not self.tell(Forward(guild_id, message)):
             _refuse(message, UNKNOWN_GUILD)
 
-    def order(self, order: InferenceOrder) -> None:
-        inference = self.inference
-        if not (inference and inference.tell(order)) and isinstance(order, Job):
-            order.done(MODEL_DOWN)
-
-    def room(self) -> float:
-        inference = self.inference
-        return inference.room() if inference else 1
-
     def handle(self, message: SupervisorMessage | Start | Alarm) -> None:
         match message:
             case Forward(guild_id, mail):
@@ -120,14 +115,15 @@ class Supervisor(Actor[SupervisorMessage]):
             case GuildRemoved(guild_id):
                 self._dismiss(guild_id)
             case Crashed(crashed_in, crash):
-                if crashed_in is None:
-                    self._inference_crashed(crash)
+                if isinstance(crashed_in, ModelHost):
+                    self._inference_crashed(crashed_in, crash)
                 else:
                     self._guild_crashed(crashed_in, crash)
             case Barrier(reached):
                 reached()
             case Start():
-                self._start_inference()
+                for host in self.models.actors:
+                    self._start_inference(host)
             case Alarm():
                 self._restart_due()
             case _:
@@ -138,8 +134,8 @@ class Supervisor(Actor[SupervisorMessage]):
         for child in self.children.values():
             if child.actor:
                 self._runtime.stop(child.actor)
-        if self.inference:
-            self._runtime.stop(self.inference)
+        for actor in filter(None, self.models.actors.values()):
+            self._runtime.stop(actor)
 
     def _admit(self, event: GuildAvailable) -> None:
         if child := self.children.get(event.info.id):
@@ -167,18 +163,18 @@ class Supervisor(Actor[SupervisorMessage]):
             child.held = child.held or deque(maxlen=HELD_WHILE_RESTARTING)
             child.held.append(mail)
 
-    def _report_to_me(self, guild_id: int | None) -> CrashReport:
-        return lambda crash: self.tell(Crashed(guild_id, crash))
+    def _report_to_me(self, child: int | ModelHost) -> CrashReport:
+        return lambda crash: self.tell(Crashed(child, crash))
 
     def _start_guild(self, child: Child) -> None:
         report = self._report_to_me(child.info.id)
-        actor = GuildActor(self._runtime, report, child.info, child.venue, self)
+        actor = GuildActor(self._runtime, report, child.info, child.venue, self.models)
         self._runtime.start(actor, *(child.held or ()))
         child.actor, child.health, child.held = actor, "running", None
 
-    def _start_inference(self) -> None:
-        actor = InferenceActor(self._runtime, self._report_to_me(None), self._host)
-        self.inference = self._runtime.start(actor)
+    def _start_inference(self, host: ModelHost) -> None:
+        actor = InferenceActor(self._runtime, self._report_to_me(host), host)
+        self.models.actors[host] = self._runtime.start(actor)
 
     def _guild_crashed(self, guild_id: int, crash: Crash) -> None:
         _refuse(crash.fatal_message, _CRASHED)
@@ -198,26 +194,26 @@ class Supervisor(Actor[SupervisorMessage]):
         for mail in (*crash.unread, *later):
             self._forward(child, mail)
 
-    def _inference_crashed(self, crash: Crash) -> None:
-        self.inference = None
+    def _inference_crashed(self, host: ModelHost, crash: Crash) -> None:
+        self.models.actors[host] = None
         self._log.error("actor.crashed", actor="inference", exc_info=crash.error)
         now = self._runtime.clock.now()
-        self._restarts[None] = now + self._inference_back_off.after_failure(now)
+        self._restarts[host] = now + self._back_offs[host].after_failure(now)
         for job in (crash.fatal_message, *crash.unread):
             if isinstance(job, Job):
                 job.done(MODEL_DOWN)
 
     def _restart_due(self) -> None:
         now = self._runtime.clock.now()
-        for guild_id in [key for key, due in self._restarts.items() if due <= now]:
-            del self._restarts[guild_id]
-            if guild_id is None:
-                self._start_inference()
+        for child in [key for key, due in self._restarts.items() if due <= now]:
+            del self._restarts[child]
+            if isinstance(child, ModelHost):
+                self._start_inference(child)
                 self._log.warning("actor.restarted", actor="inference")
             else:
-                self.children[guild_id].restarts += 1
-                self._start_guild(self.children[guild_id])
-                self._log.warning("actor.restarted", actor="guild", guild_id=str(guild_id))
+                self.children[child].restarts += 1
+                self._start_guild(self.children[child])
+                self._log.warning("actor.restarted", actor="guild", guild_id=str(child))
 
     def _count_shed(self, child: Child) -> None:
         child.shed += 1

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import structlog
 
-from actors.inference.actor import ModelHost, ModelState
-from actors.inference.port import Model, ModelDied, ModelReady
+from actors.inference.actor import ModelState, Role
+from actors.inference.port import ModelDied, ModelReady
+from actors.inference.router import Models, route_table
 from actors.requests import Answer, Ask, Request
 from actors.runtime.actor import Crash, ThreadRuntime
 from actors.supervisor import Supervisor
@@ -23,19 +25,25 @@ NO_ANSWER = Answer("It did not answer in time. See the host's log.", "timeout")
 class Core:
     """`ended` gets a result when the program is asked to stop, or the error that stops it."""
 
-    def __init__(self, model: Model, hang_seconds: float, patient: bool) -> None:
+    def __init__(self, models: Models, hang_seconds: float, patient: bool) -> None:
         self._loop = asyncio.get_running_loop()
         self._patient = patient
         self.ended: asyncio.Future[None] = self._loop.create_future()
-        self.model_state: ModelState = None
-        self.model_loaded = asyncio.Event()  # set at the first load, and stays set
+        self.model_loaded = asyncio.Event()  # set once all have loaded, and stays set
         self.clock = SystemClock()
-        self._model = model
         self._runtime = ThreadRuntime(self.clock)
-        host = ModelHost(model, hang_seconds, lambda state: self.soon(self._model_changed, state))
+        routes = route_table(models, hang_seconds, partial(self.soon, self._model_changed))
+        self.model_states: dict[Role, ModelState] = {host.role: None for host in routes.values()}
         self.supervisor = self._runtime.start(
-            Supervisor(self._runtime, self._supervisor_died, host)
+            Supervisor(self._runtime, self._supervisor_died, routes)
         )
+
+    @property
+    def model_state(self) -> ModelState:
+        """The chat model's, unless the reader is worse off."""
+        states = self.model_states.values()
+        died = next((each for each in states if isinstance(each, ModelDied)), None)
+        return died or (None if None in states else self.model_states["model"])
 
     async def ask(self, guild_id: int, request: Request, seconds: float = ANSWER_SECONDS) -> Answer:
         answers: asyncio.Queue[Answer] = asyncio.Queue()
@@ -64,15 +72,16 @@ class Core:
         self._runtime.stop(supervisor)
         supervisor.join(_STOPPING_SECONDS)
         guilds = [child.actor for child in list(supervisor.children.values())]
-        for actor in (supervisor.inference, *guilds):
+        for actor in (*supervisor.models.actors.values(), *guilds):
             if actor is not None:
                 actor.join(deadline - self.clock.now())
-        self._model.stop()
+        for host in supervisor.models.actors:
+            host.model.stop()
         self.clock.close()
 
-    def _model_changed(self, state: ModelState) -> None:
-        self.model_state = state
-        if isinstance(state, ModelReady):
+    def _model_changed(self, role: Role, state: ModelState) -> None:
+        self.model_states[role] = state
+        if all(isinstance(each, ModelReady) for each in self.model_states.values()):
             self.model_loaded.set()
         elif isinstance(state, ModelDied) and not self.model_loaded.is_set():
             if state.bad_input:
@@ -87,9 +96,11 @@ class Core:
 
 
 @asynccontextmanager
-async def running(model: Model, hang_seconds: float, patient: bool = False) -> AsyncIterator[Core]:
+async def running(
+    models: Models, hang_seconds: float, patient: bool = False
+) -> AsyncIterator[Core]:
     """A `patient` core keeps trying a model that fails to start; another ends with its error."""
-    core = Core(model, hang_seconds, patient)
+    core = Core(models, hang_seconds, patient)
     try:
         yield core
     finally:

@@ -1,34 +1,16 @@
-"""What is asked of the language model, and what it answers."""
+"""What is asked of a model, and what it answers."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
+from models.reading.reading import Reading
 from models.settings.persona import Persona
 
 
 @dataclass(frozen=True, slots=True)
-class CustomEmoji:
-    code: str  # "name:id", as Discord's reaction route takes it
-    label: str  # an admin's description, or else the emoji's name
-
-
-@dataclass(frozen=True, slots=True)
-class PickRequest:
+class ReadRequest:
     text: str
-    banned: frozenset[str] = frozenset()
-    custom: tuple[CustomEmoji, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    emoji: str
-    score: float  # 0 to 1
-
-
-@dataclass(frozen=True, slots=True)
-class Ranking:
-    candidates: tuple[Candidate, ...]  # best first; empty if the model's answer was invalid
-    sure: bool
+    whole: bool = False  # all of a long message, and not only its two ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,5 +48,5 @@ class Completion:
     cut_off: bool = False  # stopped by the token limit
 
 
-Request = PickRequest | ReplyRequest
-Result = Ranking | Completion
+Request = ReadRequest | ReplyRequest
+Result = Reading | Completion

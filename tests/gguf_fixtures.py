@@ -17,6 +17,11 @@ def small_gguf():
 
 
 @pytest.fixture(scope="session")
+def reader_gguf():
+    return fetch_model("reader")
+
+
+@pytest.fixture(scope="session")
 def tiny_gguf():
     return fetch_model("tiny")
 

@@ -49,6 +49,7 @@ def test_every_log_event_is_documented_and_none_besides():
         f"{kind}.{end}" for kind in ("reaction", "message") for end in ("skipped", "failed")
     }
     outcomes |= {"reaction.added", "message.sent"}
+    outcomes |= {f"{role}.{news}" for role in ("model", "reader") for news in ("started", "died")}
     logged = literals(argument for call in log_calls(LOG_METHODS) for argument in call.args)
     assert first_column("log-events.md", "Events") == logged | outcomes
 

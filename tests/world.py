@@ -1,12 +1,12 @@
-"""The real actors on a virtual clock, with a model and a chat that a test can steer."""
+"""The real actors on a virtual clock, with models and a chat that a test can steer."""
 
 import itertools
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from actors import events
-from actors.inference.actor import ModelHost
 from actors.inference.port import JobDone, ModelReady
+from actors.inference.router import Models, route_table
 from actors.ports import Venue
 from actors.requests import Ask, ChangeSettings
 from actors.supervisor import GuildAvailable, Supervisor
@@ -14,8 +14,9 @@ from adapters.in_memory.store import MemoryStore
 from adapters.logs import event_log
 from adapters.replay.virtual import InlineRuntime
 from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
+from models.reading.reading import Reading
 from models.settings.guild_settings import SettingsFile
-from models.work import Candidate, Completion, PickRequest, Ranking
+from models.work import Completion, ReadRequest
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC).timestamp()
 GUILD, OTHER_GUILD = 100, 200
@@ -23,13 +24,17 @@ GENERAL, SIDE, FORUM, ELSEWHERE = 101, 102, 103, 201
 MEMBERS = {"ana": 11, "ben": 12, "cai": 13, "dee": 14}
 
 
+def reading(feeling="good_news", worth=0.9, danger=0):
+    return Reading({feeling: 1}, worth=worth, danger=danger, embedding=b"by the reader")
+
+
 class ScriptedModel:
-    """Answers at once unless `holding`; `replies` are used up first."""
+    """Answers at once unless `holding`; `replies` are used up first, and `readings` go by text."""
 
     def __init__(self):
         self.requests, self.replies, self.forgotten = [], [], []
         self.held, self.holding, self.starts = {}, False, 0
-        self.ranking = Ranking((Candidate("🎉", 0.9), Candidate("🙂", 0.1)), sure=True)
+        self.readings, self.usual_reading = {}, reading()
 
     def start(self, notify):
         self.notify = notify
@@ -44,8 +49,8 @@ class ScriptedModel:
             self.finish(job_id)
 
     def finish(self, job_id):
-        if isinstance(self.held.pop(job_id), PickRequest):
-            self.notify(JobDone(job_id, self.ranking))
+        if isinstance(request := self.held.pop(job_id), ReadRequest):
+            self.notify(JobDone(job_id, self.readings.get(request.text, self.usual_reading)))
             return
         reply = self.replies.pop(0) if self.replies else f"Reply number{job_id}."
         self.notify(JobDone(job_id, Completion(reply) if isinstance(reply, str) else reply))
@@ -61,7 +66,7 @@ class ScriptedModel:
 
     @property
     def prompts(self):
-        return [each for each in self.requests if not isinstance(each, PickRequest)]
+        return [each for each in self.requests if not isinstance(each, ReadRequest)]
 
     @property
     def last_history(self):
@@ -107,6 +112,9 @@ class RecordingChat:
     def fetch(self, place, message_id, done):
         done((self.messages[message_id],))
 
+    def link(self, place, message_id):
+        return f"link/{place.guild_id}/{place.channel_id}/{message_id}"
+
     def typing(self, place, active):
         (self.typing_in.add if active else self.typing_in.discard)(place.channel_id)
 
@@ -126,6 +134,7 @@ class World:
             RecordingChat(self.clock),
             MemoryStore(),
         )
+        self.reader = ScriptedModel()
         defaults = {
             "channels": [GENERAL, FORUM, ELSEWHERE],
             "reaction_probability": 0,
@@ -149,7 +158,7 @@ class World:
 
     def _start(self):
         self.supervisor = self.runtime.start(
-            Supervisor(self.runtime, _raise, ModelHost(self.model))
+            Supervisor(self.runtime, _raise, route_table(Models(self.model, self.reader)))
         )
         self.venue = Venue(self.chat, self.store, self.file, self.feeds.get, seed=self.seed)
         channels = {
@@ -210,10 +219,11 @@ class World:
         self.runtime.advance_to(self.clock.now() + seconds)
 
     def release_model(self):
-        self.model.holding = False
-        for job_id in list(self.model.held):
-            self.model.finish(job_id)
-        self.runtime.settle()
+        for model in (self.reader, self.model):
+            model.holding = False
+            for job_id in list(model.held):
+                model.finish(job_id)
+            self.runtime.settle()
 
     def events(self, event, **fields):
         wanted = {"event": event, **fields}.items()

@@ -5,10 +5,12 @@ from typing import assert_never
 
 from actors import events, requests
 from actors.guild import controls, reports
+from actors.guild.danger import Danger
 from actors.guild.desk import Desk
 from actors.guild.intake import Intake
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
+from actors.guild.readings import Readings
 from actors.guild.speaking import Speaking
 from actors.inference.jobs import ModelQueue
 from actors.ports import Venue
@@ -58,7 +60,7 @@ class GuildActor(Actor[events.GuildMessage]):
                 if self._intake.on_message(posted, self.backlog()):
                     self._timers.keep("conversation_check", CONVERSATION_INTERVAL, self._check_talk)
             case events.StepDone():
-                for part in (self._reactions, self._speaking.replies, self._search):
+                for part in (*self._parts, self._reactions.custom):
                     if message.errand_id in part.under_way:
                         part.on_step(message)
             case Alarm():
@@ -89,15 +91,18 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def release(self) -> None:
         if self._started:
+            self._intake.stop_reading(_STOPPED)
             self._intake.drop_all_work(_STOPPED)
             self._intake.forget_text()
 
     def _begin(self) -> None:
         self._desk = self._open_desk()
-        self._reactions = Reactions(self._desk)
-        self._search = ReactionSearch(self._desk, self._reactions)
-        self._speaking = Speaking(self._desk)
-        self._intake = Intake(self._desk, self._reactions, self._speaking)
+        desk = self._desk
+        readings, self._reactions, self._speaking = Readings(desk), Reactions(desk), Speaking(desk)
+        danger = Danger(desk, self._reactions, self._speaking)
+        self._search = ReactionSearch(desk, readings, self._reactions)
+        self._intake = Intake(desk, readings, danger, self._reactions, self._speaking)
+        self._parts = (readings, danger, self._reactions, self._speaking.replies, self._search)
         self._started = True
         self._apply_settings()
         self._show_mood()
@@ -133,9 +138,11 @@ class GuildActor(Actor[events.GuildMessage]):
         if isinstance(change, requests.SetOptOut) and change.opted_out:
             self._intake.forget_member(change.member_id)
         if isinstance(change, requests.Forget) or guild.settings.shadow != was_shadow:
+            self._intake.stop_reading(_RESET)
             self._intake.drop_all_work(_RESET)
             self._intake.forget_text()
             guild.members.clear()
+            guild.concerns.clear()
         self._show_mood()
         desk.log.info("guild.changed", reason=type(change).__name__)
 
@@ -151,6 +158,7 @@ class GuildActor(Actor[events.GuildMessage]):
         changed = {id_ for id_, mode in before.items() if guild.mode(id_) is not mode}
         if changed:
             self._intake.leave_channels(lambda *ids: not changed.isdisjoint(ids))
+        self._reactions.custom.on_settings()
         self._speaking.feeds()  # from here on, what a newly chosen feed brings is news
         reacting = guild.settings.reaction_interval_minutes * MINUTE if guild.modes else None
         speaking = SPEAKING_INTERVAL if Mode.FULL in guild.modes.values() else None
@@ -183,8 +191,6 @@ class GuildActor(Actor[events.GuildMessage]):
             desk.save()
 
     def _report_idle(self) -> None:
-        if not any(
-            part.under_way for part in (self._reactions, self._speaking.replies, self._search)
-        ):
+        if not any(part.under_way for part in self._parts):
             while self._idle_waiters:
                 self._idle_waiters.pop()(Answer("Nothing is under way."))

@@ -38,6 +38,8 @@ def apply(guild: Guild, change: requests.Change, moment: Moment) -> str:
             for key in ("channels", "react_only_channels"):
                 for channel_id in checked.get(key, ()):
                     _check_channel(guild, int(channel_id), key)
+            if alert_channel := checked.get("danger_alert_channel"):
+                _check_alert_channel(guild, int(alert_channel))
             state.settings = {**state.settings, **checked}
             if checked.keys() & {"sleep_hours", "time_zone"}:
                 state.awake_until = 0
@@ -90,6 +92,14 @@ def _check_channel(guild: Guild, channel_id: int, key: str) -> None:
         raise InputError(
             f"{key}: {channel_id} is not a channel or forum of this server. "
             "A thread follows its parent channel."
+        )
+
+
+def _check_alert_channel(guild: Guild, channel_id: int) -> None:
+    channel = guild.info.channels.get(channel_id)
+    if channel is None or channel.forum:
+        raise InputError(
+            f"danger_alert_channel: {channel_id} is not a text channel of this server."
         )
 
 

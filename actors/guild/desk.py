@@ -20,7 +20,7 @@ from models.guild.guild import MAX_CONVERSATIONS, Guild
 from models.guild.state import GuildState
 from models.recent import Recent
 from models.speaking.decision import Action, Decision, Trigger
-from models.work import Request
+from models.work import ReplyRequest
 
 Kind = Literal["reaction", "message"]
 
@@ -91,9 +91,15 @@ class Desk:
     def new_id(self) -> str:
         return f"{self._id_prefix}-{next(self._serial)}"
 
-    def begin(self, decision: Decision, seconds: float, respond: Respond | None) -> Errand:
+    def begin(
+        self,
+        decision: Decision,
+        seconds: float,
+        respond: Respond | None,
+        since: float | None = None,
+    ) -> Errand:
         assert decision.channel_id is not None
-        now, place = self.clock.now(), self.place(decision.channel_id)
+        now, place = since or self.clock.now(), self.place(decision.channel_id)
         errand = Errand(self.new_id(), decision, place, now, now + seconds, respond)
         self._log_decision(decision, errand.id)
         return errand
@@ -110,7 +116,7 @@ class Desk:
         """A callback that brings a step's outcome back into the mailbox."""
         return lambda outcome: self._tell_self(StepDone(errand_id, step, outcome, attempt))
 
-    def ask_model(self, errand: Errand, request: Request) -> None:
+    def ask_model(self, errand: Errand, request: ReplyRequest) -> None:
         self.cancel_job(errand)
         errand.attempt += 1
         if errand.decision.trigger is Trigger.MANUAL:

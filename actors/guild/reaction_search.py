@@ -1,17 +1,23 @@
 """Scheduled and manual reactions: finding an earlier message to react to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from actors.events import StepDone
 from actors.guild.desk import Desk
 from actors.guild.reactions import LOST_ROLL, Reactions
+from actors.guild.readings import Read, Readings
+from actors.inference.jobs import Priority
 from actors.requests import React, Respond
 from models.chat.messages import ChatMessage, Failure
+from models.emoji.chance import appeal, draw_weight
 from models.emoji.policy import NOT_ENABLED, unreacted_and_young
 from models.guild.guild import Mode
 from models.speaking.decision import Action, Trigger
 
 MAX_CHANNELS_TRIED = 5
+MAX_NEWLY_READ = (
+    8  # of the messages to choose from; the others count if they were read as they came
+)
 _NO_CHANNELS = Failure("no_channels", "No channel is enabled. Enable one with /guildmate channel.")
 
 
@@ -22,11 +28,13 @@ class _Search:
     respond: Respond | None
     named: bool = False  # an admin chose the message, so its age doesn't matter
     obstacle: Failure | None = None
+    unread: set[int] = field(default_factory=set)
+    read: list[Read] = field(default_factory=list)
 
 
 class ReactionSearch:
-    def __init__(self, desk: Desk, reactions: Reactions) -> None:
-        self._desk, self._reactions = desk, reactions
+    def __init__(self, desk: Desk, readings: Readings, reactions: Reactions) -> None:
+        self._desk, self._readings, self._reactions = desk, readings, reactions
         self.under_way: dict[str, _Search] = {}
 
     def on_timer(self) -> None:
@@ -63,13 +71,13 @@ class ReactionSearch:
             search.obstacle = found
             self._try_next(search)
         elif isinstance(found, tuple) and search.named:
-            why_not = self._reactions.objection(found[0])
-            detail = "An admin pointed it at that message."
-            self._reactions.react(
-                found[0], search.trigger, "manual", detail, search.respond, why_not
-            )
+            if why_not := self._reactions.objection(found[0]):
+                self._give_up(search, why_not)
+            else:
+                self._read(search, list(found))
         elif isinstance(found, tuple):
-            self._choose(search, unreacted_and_young(desk.guild, found, moment.now))
+            young = unreacted_and_young(desk.guild, found, moment.now)
+            self._read(search, [each for each in young if not self._reactions.objection(each)])
 
     def _channels(self, preferred: int | None, parent_id: int | None = None) -> list[int]:
         guild = self._desk.guild
@@ -102,15 +110,51 @@ class ReactionSearch:
         )
         self._give_up(search, search.obstacle or Failure("no_candidates", nothing))
 
-    def _choose(self, search: _Search, messages: list[ChatMessage]) -> None:
-        while messages:
-            drawn = messages.pop(self._desk.rng.randrange(len(messages)))
-            if self._reactions.objection(drawn) is None:
-                reason = "scheduled" if search.trigger is Trigger.TIMER else "manual"
-                detail = f"A {reason} reaction to a recent message, drawn at random."
-                self._reactions.react(drawn, search.trigger, reason, detail, search.respond)
-                return
-        self._try_next(search)
+    def _read(self, search: _Search, messages: list[ChatMessage]) -> None:
+        desk, now = self._desk, self._desk.clock.now()
+        known = {message: self._readings.known(message) for message in messages}
+        search.read = [Read(message, reading, now) for message, reading in known.items() if reading]
+        unread = [message for message, reading in known.items() if reading is None]
+        # Not `rng`: how many are drawn depends on the model, which must not shift later decisions.
+        unread = desk.variety.sample(unread, min(len(unread), MAX_NEWLY_READ))
+        search.unread = {message.id for message in unread}
+        if not unread:
+            self._choose(search)
+            return
+        search_id = self._register(search)
+
+        def on_read(read: Read) -> None:
+            search.read.append(read)
+            search.obstacle = read.failure or search.obstacle
+            search.unread.discard(read.message.id)
+            if not search.unread:
+                self._choose(self.under_way.pop(search_id))
+
+        for message in unread:
+            self._readings.read(message, Priority.COMMAND, on_read)
+
+    def _choose(self, search: _Search) -> None:
+        reactions = self._reactions
+        if hold := self._desk.guild.hold(self._desk.clock.moment()):
+            self._give_up(search, hold)
+            return
+        options = [  # what was edited or erased in the meantime is no longer known
+            (read, reactions.rank(read.reading))
+            for read in search.read
+            if self._readings.known(read.message) and not reactions.objection(read.message)
+        ]
+        weights = [
+            search.named or draw_weight(appeal(read.reading, ranking)) for read, ranking in options
+        ]
+        if not any(weights):
+            self._try_next(search)
+            return
+        ((read, ranking),) = self._desk.variety.choices(options, weights)
+        reason = "scheduled" if search.trigger is Trigger.TIMER else "manual"
+        detail = f"A {reason} reaction to a recent message, drawn by how much each calls for one."
+        if search.named:
+            detail = "An admin pointed it at that message."
+        reactions.react(read, ranking, search.trigger, reason, detail, search.respond)
 
     def _register(self, search: _Search) -> str:
         search_id = self._desk.new_id()

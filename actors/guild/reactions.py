@@ -4,29 +4,33 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from actors.events import StepDone
+from actors.guild.custom_emoji import CustomEmoji
 from actors.guild.desk import Desk, Errand, decision_fields
+from actors.guild.readings import Read
 from actors.inference.jobs import TOO_LATE
 from actors.requests import Respond
 from models.chat.messages import ChatMessage, Failure
+from models.emoji.chance import ReactionShare, appeal
 from models.emoji.choice import FALLBACK
-from models.emoji.policy import against_reaction, pick_request, settle_on
+from models.emoji.policy import against_content, against_reaction, settle_on
+from models.emoji.ranking import Ranking, rank
+from models.reading.reading import Reading
 from models.recent import Recent
 from models.speaking.decision import Action, Decision, Trigger
-from models.work import Ranking
 
 SECONDS_TO_REACT = 60
 MAX_UNDER_WAY = 32
 _REMEMBERED_MESSAGES = 200
 
 _BUSY = Failure("busy", "It already had all the reactions under way that it can keep up with.")
-LOST_ROLL = Failure("roll", "It reacts to a share of messages by chance, and not this time.")
+LOST_ROLL = Failure("roll", "It reacts to a share of messages, and this was not one of them.")
 
 
 @dataclass(slots=True)
 class _Reaction:
     errand: Errand
     message: ChatMessage
-    ranking: Ranking | None = None
+    ranking: Ranking
     emoji: str = ""
 
 
@@ -34,6 +38,8 @@ class Reactions:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self.under_way: dict[str, _Reaction] = {}
+        self.custom = CustomEmoji(desk)
+        self._share = ReactionShare()
         self._taken: Recent[int, None] = Recent(_REMEMBERED_MESSAGES)
         self._blockers: Recent[int, None] = Recent(100)
         self._refused: frozenset[str] = frozenset()
@@ -41,44 +47,53 @@ class Reactions:
     def objection(self, message: ChatMessage) -> Failure | None:
         return against_reaction(self._desk.guild, message, self._taken, self._blockers)
 
-    def on_message(self, message: ChatMessage, hold: Failure | None) -> None:
-        chance = self._desk.guild.settings.reaction_probability
-        why_not = hold or self.objection(message)
-        if why_not is None and self._desk.rng.random() >= chance:
-            why_not = LOST_ROLL
-        detail = f"It reacts to {chance:.0%} of new messages."
-        self.react(message, Trigger.MESSAGE, "live", detail, why_not=why_not)
+    def rank(self, reading: Reading) -> Ranking:
+        banned = self._refused.union(self._desk.guild.settings.banned_emoji)
+        return rank(reading, banned, self.custom.meanings())
+
+    def on_message(self, read: Read) -> None:
+        desk, message = self._desk, read.message
+        share, ranking = desk.guild.settings.reaction_probability, self.rank(read.reading)
+        why_not = desk.guild.hold(desk.clock.moment()) or self.objection(message)
+        if why_not is None and not read.withdrawn:
+            conversation = desk.guild.conversation(message.channel_id, message.parent_id)
+            streak, dice = conversation.reaction_streak, desk.rng.random()
+            won = self._share.roll(share, appeal(read.reading, ranking), streak, dice)
+            conversation.reaction_streak = streak + 1 if won else 0
+            why_not = None if won else against_content(read.reading) or LOST_ROLL
+        detail = f"It reacts to {share:.0%} of new messages, those that most call for it."
+        self.react(read, ranking, Trigger.MESSAGE, "live", detail, why_not=why_not)
 
     def react(
         self,
-        message: ChatMessage,
+        read: Read,
+        ranking: Ranking,
         trigger: Trigger,
         reason: str,
         detail: str,
         respond: Respond | None = None,
         why_not: Failure | None = None,
     ) -> None:
-        desk = self._desk
+        desk, message = self._desk, read.message
         decision = Decision(trigger, Action.REACT, reason, detail, message.channel_id, message)
-        if why_not is None and trigger is not Trigger.MANUAL and self._has_its_share():
-            why_not = _BUSY
+        full = trigger is not Trigger.MANUAL and len(self.under_way) >= MAX_UNDER_WAY
+        why_not = (
+            why_not or read.failure or against_content(read.reading) or (_BUSY if full else None)
+        )
         if why_not := why_not or desk.chat.obstacle(desk.place(message.channel_id), "react"):
             desk.report("reaction", why_not, respond, **decision_fields(decision))
             desk.note("reaction", decision, f"No reaction: {why_not.detail}")
             return
-        errand = desk.begin(decision, SECONDS_TO_REACT, respond)
+        errand = desk.begin(decision, SECONDS_TO_REACT, respond, read.asked_at)
         self._taken.put(message.id, None)
-        self.under_way[errand.id] = _Reaction(errand, message)
-        desk.ask_model(errand, pick_request(desk.guild, message.text, self._refused))
+        self.under_way[errand.id] = _Reaction(errand, message, ranking)
+        self._deliver_next(message.channel_id)
+        self.custom.read_more()
 
     def on_step(self, done: StepDone) -> None:
-        reaction, outcome = self.under_way[done.errand_id], done.outcome
-        if done.step == "model":
-            reaction.errand.job = None
-        if isinstance(outcome, Ranking):
-            reaction.ranking = outcome
-        elif isinstance(outcome, Failure):
-            self._on_failure(reaction, outcome)
+        reaction = self.under_way[done.errand_id]
+        if isinstance(done.outcome, Failure):
+            self._on_failure(reaction, done.outcome)
         else:
             self._on_added(reaction)
         self._deliver_next(reaction.message.channel_id)
@@ -88,20 +103,17 @@ class Reactions:
             if failure := why(reaction.errand):
                 self._give_up(reaction, failure)
 
-    def _has_its_share(self) -> bool:
-        """The share shrinks as the model's queue fills, so the quietest guilds are shed last."""
-        return len(self.under_way) >= MAX_UNDER_WAY * self._desk.model.room()
-
     def _deliver_next(self, channel_id: int) -> None:
         """One at a time: Discord takes four a second, and what waits here can still be dropped."""
         here = [each for each in self.under_way.values() if each.message.channel_id == channel_id]
         if any(reaction.errand.delivering for reaction in here):
             return
         for reaction in sorted(here, key=lambda each: each.errand.respond is None):
-            if reaction.ranking is not None and self._deliver(reaction, reaction.ranking):
+            if self._deliver(reaction):
                 return
 
-    def _deliver(self, reaction: _Reaction, ranking: Ranking) -> bool:
+    def _deliver(self, reaction: _Reaction) -> bool:
+        ranking = reaction.ranking
         desk, errand, message = self._desk, reaction.errand, reaction.message
         moment = desk.clock.moment()
         recent = desk.guild.conversation(message.channel_id, message.parent_id).recent_emoji
@@ -121,7 +133,7 @@ class Reactions:
 
     def _on_added(self, reaction: _Reaction) -> None:
         del self.under_way[reaction.errand.id]
-        candidates = reaction.ranking.candidates if reaction.ranking else ()
+        candidates = reaction.ranking.candidates
         name, _, custom_id = reaction.emoji.partition(":")
         self._desk.succeed(
             "reaction",

@@ -58,6 +58,9 @@ class Replies:
         restraint.charge(desk.guild, conversation, decision, errand.started)
         desk.save()
         draft = self.under_way[errand.id] = _Draft(errand, conversation)
+        if decision.fixed_text:
+            self._post(draft, decision.fixed_text)
+            return
         desk.chat.typing(errand.place, True)
         if (
             conversation is None
@@ -82,8 +85,19 @@ class Replies:
         elif isinstance(outcome, Failure):
             self._give_up(draft, outcome)
 
-    def on_edit(self, edited: ChatMessage) -> None:
+    def on_edit(self, edited: ChatMessage, why: Failure) -> list[Decision]:
+        """Returns the decisions that it gave up because the words they answer have changed."""
+        outdated = [
+            draft
+            for draft in self.under_way.values()
+            if (old := draft.errand.decision.message)
+            and with_edit(old, edited).text != old.text
+            and not draft.errand.delivering
+        ]
+        for draft in outdated:
+            self._give_up(draft, why)
         self._revise(lambda message: with_edit(message, edited))
+        return [draft.errand.decision for draft in outdated]
 
     def on_removal(self, unwanted: Callable[[ChatMessage], bool]) -> None:
         self._revise(lambda message: unquoted(message, unwanted))
@@ -94,7 +108,7 @@ class Replies:
                 self._give_up(draft, failure)
 
     def _revise(self, change: Callable[[ChatMessage], ChatMessage]) -> None:
-        """Starts again wherever the message being answered has changed."""
+        """Starts again wherever the answered message's quote has changed."""
         for draft in self.under_way.values():
             errand, target = draft.errand, draft.errand.decision.message
             if target is not None and (changed := change(target)) != target:
@@ -138,31 +152,37 @@ class Replies:
         flaw = _REPEAT if any(near_copy(text, line) for line in said) else None
         draft.tries += 1
         if text and not flaw:
-            draft.text = f"{text}\n{decision.post.link}" if decision.post else text
-            draft.unsent = split_message(draft.text)
-            self._send_next(draft)
+            self._post(draft, f"{text}\n{decision.post.link}" if decision.post else text)
         elif draft.tries < MAX_ATTEMPTS:
             self._write(draft)
         else:
             self._give_up(draft, flaw or _JUNK)
 
+    def _post(self, draft: _Draft, text: str) -> None:
+        draft.text, draft.unsent = text, split_message(text)
+        self._send_next(draft)
+
     def _send_next(self, draft: _Draft) -> None:
         desk, errand, moment = self._desk, draft.errand, self._desk.clock.moment()
         too_late = moment.now > errand.deadline and not draft.sent_ids
-        if why_not := desk.guild.hold(moment) or (TOO_LATE if too_late else None):
+        hold = desk.guild.hold(moment, urgent=bool(errand.decision.fixed_text))
+        if why_not := hold or (TOO_LATE if too_late else None):
             self._give_up(draft, why_not)
             return
         target = errand.decision.message
         reply_to = target.id if target and not draft.sent_ids else None
         errand.delivering = True
-        desk.chat.typing(errand.place, False)
+        if not errand.decision.fixed_text:
+            desk.chat.typing(errand.place, False)
         desk.chat.send(errand.place, draft.unsent[0], reply_to, desk.step(errand.id, "delivery"))
 
     def _on_sent(self, draft: _Draft, sent_id: int) -> None:
         desk, errand, now = self._desk, draft.errand, self._desk.clock.now()
         part = draft.unsent.pop(0)
         draft.sent_ids.append(sent_id)
-        if conversation := draft.conversation:
+        if errand.decision.fixed_text:
+            desk.guild.withheld.put(sent_id, None)
+        elif conversation := draft.conversation:
             name, channel_id = desk.guild.settings.persona.name, errand.place.channel_id
             conversation.keep(ChatMessage(sent_id, channel_id, 0, name, part, now, Sender.SELF))
             restraint.note_spoken(desk.guild, conversation, errand.decision, now)
@@ -183,7 +203,8 @@ class Replies:
     def _close(self, draft: _Draft) -> None:
         place = draft.errand.place
         del self.under_way[draft.errand.id]
-        self._desk.venue.chat.typing(place, False)
+        if not self.busy_in(place.channel_id):
+            self._desk.venue.chat.typing(place, False)
         if draft.conversation is None:
             self._desk.drop_cache(place.channel_id)
         self._on_free(place.channel_id)

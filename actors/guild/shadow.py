@@ -10,6 +10,7 @@ from models.chat.messages import Failure
 class ShadowChat:
     def __init__(self, real: Chat) -> None:
         self.obstacle, self.history, self.fetch = real.obstacle, real.history, real.fetch
+        self.link = real.link
         self._ids = itertools.count(1)
 
     def react(

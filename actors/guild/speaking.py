@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from actors.guild.desk import Desk
+from actors.guild.readings import Read
 from actors.guild.replies import Replies
 from actors.requests import Respond, SharePost, SpeakNow
 from models.chat.addressing import Addressed
@@ -34,10 +35,17 @@ class Speaking:
         self._waiting: dict[int, dict[int, Cue]] = {}  # by channel, then by author
 
     def on_message(
-        self, message: ChatMessage, conversation: Conversation | None, addressed: Addressed | None
+        self, read: Read, conversation: Conversation | None, addressed: Addressed | None, late: bool
     ) -> None:
+        """A message that came `late`, after an outage, is answered only if that is urgent."""
+        message = read.message
         cue = Cue(Trigger.MESSAGE, message.channel_id, conversation, message, addressed)
-        if addressed and self.replies.busy_in(cue.channel_id):
+        cue = cue._replace(reading=read.reading)
+        if self.engine.is_urgent(cue, self._desk.clock.now()):
+            self._waiting.get(cue.channel_id, {}).pop(message.author_id, None)
+        elif late:
+            return
+        elif addressed and self.replies.busy_in(cue.channel_id):
             waiting = self._waiting.setdefault(cue.channel_id, {})
             if message.author_id in waiting or len(waiting) < MAX_WAITING_PER_CHANNEL:
                 waiting[message.author_id] = cue
@@ -105,13 +113,21 @@ class Speaking:
         )
         self._act(decision, conversation, respond)
 
-    def on_edit(self, edited: ChatMessage) -> None:
-        self.replies.on_edit(edited)
+    def take_back(self, edited: ChatMessage, why: Failure) -> list[tuple[ChatMessage, Addressed]]:
+        """Stops answering a message whose words changed. Returns it, if an answer is owed."""
+        owed = []
         waiting = self._waiting.get(edited.channel_id, {})
-        for author_id, cue in waiting.items():
-            waiting[author_id] = cue._replace(
-                message=cue.message and with_edit(cue.message, edited)
-            )
+        for author_id, cue in list(waiting.items()):
+            assert cue.message and cue.addressed
+            message = with_edit(cue.message, edited)
+            waiting[author_id] = cue._replace(message=message)
+            if message.text != cue.message.text:
+                del waiting[author_id]
+                owed.append((message, cue.addressed))
+        for decision in self.replies.on_edit(edited, why):
+            if decision.action is Action.REPLY and decision.message:
+                owed.append((with_edit(decision.message, edited), Addressed(decision.reason)))
+        return owed
 
     def drop_waiting(self, unwanted: Callable[[ChatMessage], bool]) -> None:
         for waiting in self._waiting.values():
@@ -136,9 +152,10 @@ class Speaking:
 
     def _check(self, cue: Cue) -> None:
         desk = self._desk
-        if self.replies.busy_in(cue.channel_id):
+        urgent = self.engine.is_urgent(cue, desk.clock.now())  # a fixed text waits for nothing
+        if not urgent and self.replies.busy_in(cue.channel_id):
             decision = silence(cue, _WRITING)
-        elif len(self.replies.under_way) >= MAX_CHANNELS_AT_ONCE:
+        elif not urgent and len(self.replies.under_way) >= MAX_CHANNELS_AT_ONCE:
             decision = silence(cue, _BUSY)
         else:
             decision = self.engine.decide(cue, desk.clock.moment(), desk.rng)

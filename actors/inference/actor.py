@@ -1,10 +1,10 @@
-"""The one owner of the model: queues work fairly, and restarts the model when it dies or hangs."""
+"""The owner of one model: queues work fairly, and restarts the model when it dies or hangs."""
 
 import itertools
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import assert_never
+from typing import Literal, assert_never
 
 import structlog
 
@@ -30,15 +30,24 @@ from actors.runtime.actor import Actor, Alarm, CrashReport, Runtime, Start
 from models.back_off import BackOff
 from models.chat.messages import Failure
 from models.fair_queue import FairQueue
-from models.work import PickRequest, ReplyRequest, Result
+from models.work import ReadRequest, ReplyRequest, Result
 
-QUEUE_LIMITS = {Priority.COMMAND: 5000, Priority.DIRECT: 500, Priority.CHATTER: 500}
+QUEUE_LIMITS = {
+    (ReadRequest, Priority.COMMAND): 5000,
+    (ReadRequest, Priority.DIRECT): 20_000,
+    (ReadRequest, Priority.CHATTER): 500,
+    (ReadRequest, Priority.BACKGROUND): 20_000,
+    (ReplyRequest, Priority.COMMAND): 5000,
+    (ReplyRequest, Priority.DIRECT): 500,
+    (ReplyRequest, Priority.CHATTER): 500,
+}
 # A batch full of one guild's flood would make every other guild wait for all of it.
 RUNNING_PER_OWNER = 4
 LOADING_SECONDS = 600
 _SWEEP_SECONDS = 1.0
 _OVERLOADED = Failure("overloaded", "The model had too much to do.")
 
+Role = Literal["model", "reader"]  # as the log names the chat model and the reader
 ModelState = ModelReady | ModelDied | None  # None while it loads
 
 
@@ -48,11 +57,12 @@ class FromModel:
     event: ModelEvent
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class ModelHost:
     model: Model
-    hang_seconds: float = 60
-    on_state: Callable[[ModelState], object] = lambda state: None
+    role: Role
+    hang_seconds: float
+    on_state: Callable[[ModelState], object]
 
 
 class InferenceActor(Actor[InferenceOrder | FromModel]):
@@ -60,12 +70,8 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
         super().__init__(runtime, on_crash)
         self._host, self._model, self._clock = host, host.model, runtime.clock
         self._log = structlog.get_logger()
-        self._waiting = {
-            (kind, priority): FairQueue[Job](limit)
-            for priority, limit in QUEUE_LIMITS.items()
-            for kind in (PickRequest, ReplyRequest)
-        }
-        self._queued: set[Job] = set()
+        self._waiting = {key: FairQueue[Job](limit) for key, limit in QUEUE_LIMITS.items()}
+        self._queued: dict[object, Job] = {}  # by key
         self._running: dict[int, Job] = {}
         self._load: Counter[object] = Counter()  # running jobs, by kind and by kind and owner
         self._ids = itertools.count()
@@ -97,8 +103,8 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
 
     def room(self) -> float:
         """For any thread. Its own mail counts, since under load most of that is more work."""
-        waiting = len(self._waiting[PickRequest, Priority.CHATTER]) + self.backlog()
-        return 1 - waiting / QUEUE_LIMITS[Priority.CHATTER]
+        waiting = len(self._waiting[ReadRequest, Priority.CHATTER]) + self.backlog()
+        return 1 - waiting / QUEUE_LIMITS[ReadRequest, Priority.CHATTER]
 
     def awaits_model(self) -> bool:
         return self._state is None or bool(self._running)
@@ -128,28 +134,28 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
             case JobFailed(job_id, reason):
                 self._finish(job_id, Failure("model_error", reason, fault=True))
             case ModelReady():
-                self._log.info("model.started", pid=event.pid, model=event.name)
+                self._log.info(f"{self._host.role}.started", pid=event.pid, model=event.name)
                 self._set_state(event)
             case ModelDied():
-                self._bury(event)
+                self._on_death(event)
             case ModelBusy():
                 pass
             case _:
                 assert_never(event)
 
-    def _bury(self, death: ModelDied) -> None:
+    def _on_death(self, death: ModelDied) -> None:
         self._run += 1
         self._model.stop()
         delay = self._back_off.after_failure(self._clock.now())
         self._restart_at = self._clock.now() + delay
-        self._log.error("model.died", detail=death.reason, retry_in_s=delay)
+        self._log.error(f"{self._host.role}.died", detail=death.reason, retry_in_s=delay)
         self._set_state(death)
         self._fail_all()
 
     def _fail_all(self) -> None:
         for job_id in list(self._running):
             self._finish(job_id, MODEL_DOWN)
-        for job in list(self._queued):
+        for job in list(self._queued.values()):
             self._withdraw(job)
             job.done(MODEL_DOWN)
 
@@ -157,15 +163,15 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
         if isinstance(self._state, ModelDied):
             job.done(MODEL_DOWN)
             return
-        self._queued.add(job)
+        self._queued[job.key] = job
         if shed := self._waiting[type(job.request), job.priority].push(job.owner, job):
-            self._queued.remove(shed)
+            del self._queued[shed.key]
             shed.done(_OVERLOADED)
 
     def _dispatch(self) -> None:
         if not self._queued or not isinstance(self._state, ModelReady):
             return
-        room = {PickRequest: self._state.max_picks, ReplyRequest: self._state.max_replies}
+        room = {ReadRequest: self._state.max_reads, ReplyRequest: self._state.max_replies}
         for (kind, _), waiting in self._waiting.items():
             while waiting and self._load[kind] < room[kind]:
                 job = waiting.pop(lambda owner: self._load[kind, owner] < RUNNING_PER_OWNER)  # noqa: B023
@@ -174,7 +180,7 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
                 self._submit(job)
 
     def _submit(self, job: Job) -> None:
-        self._queued.remove(job)
+        del self._queued[job.key]
         now = self._clock.now()
         if now > job.deadline:
             job.done(TOO_LATE)
@@ -197,10 +203,9 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
                 job.done(outcome)
 
     def _withdraw(self, job: Job) -> None:
-        if job in self._queued:
-            self._queued.remove(job)
-            self._waiting[type(job.request), job.priority].remove(job.owner, job)
-        for job_id in [job_id for job_id, running in self._running.items() if running is job]:
+        if queued := self._queued.pop(job.key, None):
+            self._waiting[type(job.request), job.priority].remove(job.owner, queued)
+        for job_id in [job_id for job_id, each in self._running.items() if each.key is job.key]:
             self._model.cancel(job_id)
             self._finish(job_id, None)
 
@@ -212,8 +217,9 @@ class InferenceActor(Actor[InferenceOrder | FromModel]):
             return
         patience = self._host.hang_seconds if self._state else LOADING_SECONDS
         if (self._running or not self._state) and now - self._last_sign_of_life >= patience:
-            self._bury(ModelDied(f"The model gave no sign of life for {patience:g} s."))
-        for job in [job for job in (*self._queued, *self._running.values()) if now > job.deadline]:
+            self._on_death(ModelDied(f"The model gave no sign of life for {patience:g} s."))
+        jobs = (*self._queued.values(), *self._running.values())
+        for job in [job for job in jobs if now > job.deadline]:
             self._withdraw(job)
             job.done(TOO_LATE)
 

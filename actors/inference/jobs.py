@@ -1,7 +1,7 @@
-"""What the inference actor is told."""
+"""What an inference actor is told."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
@@ -13,6 +13,7 @@ class Priority(IntEnum):
     COMMAND = 0
     DIRECT = 1
     CHATTER = 2
+    BACKGROUND = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,6 +23,7 @@ class Job:
     priority: Priority
     deadline: float
     done: Callable[[Result | Failure], object]  # called once, unless the job is cancelled
+    key: object = field(default_factory=object)  # shared by its copies, so one Cancel ends any
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +40,12 @@ InferenceOrder = Job | Cancel | DropCache
 
 
 class ModelQueue(Protocol):
-    """A guild's way to the inference actor, whichever one is running."""
+    """A guild's way to the inference actors, whichever ones are running."""
 
     def order(self, order: InferenceOrder) -> None: ...
 
     def room(self) -> float:
-        """The share of the queue for unasked reactions that is free."""
+        """The share of the queue for reading chatter that is free."""
 
 
 MODEL_DOWN = Failure("model_down", "The model is not running. The host's log says why.", fault=True)

@@ -1,4 +1,4 @@
-"""What the inference actor needs from a model, in a child process or on a server."""
+"""What an inference actor needs from a model, in a child process or on a server."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from models.work import Request, Result
 class ModelReady:
     name: str
     pid: int | None
-    max_picks: int  # how many of each it takes at once
+    max_reads: int  # how many of each it takes at once
     max_replies: int
 
 

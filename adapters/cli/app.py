@@ -104,7 +104,9 @@ def replay(
 
 
 @app.command("model")
-def fetch(name: Annotated[str, typer.Argument(help="A preset, path or owner/repo:file.")]) -> None:
+def fetch(
+    name: Annotated[str, typer.Argument(help="A preset, reader, a path or owner/repo:file.")],
+) -> None:
     """Fetch a model if needed, and print the path of its GGUF."""
     from adapters.llm.files.fetch import fetch_model
 

@@ -12,6 +12,7 @@ Command = Callable[..., None]
 _METAVAR_AND_HELP = {
     "model": ("NAME", "A GGUF path, owner/repo:file.gguf, or tiny, small, medium, large."),
     "model_url": ("URL", "A llama-server or OpenAI-compatible server."),
+    "reader": ("FILE", "The reader's GGUF, or none. By default it is fetched once."),
     "threads": ("N", "CPU threads for the model."),
     "config": ("FILE", "The settings file. Default: guildmate.toml."),
     "data_dir": ("FOLDER", "Where state and the panel token are kept."),
@@ -26,7 +27,7 @@ _METAVAR_AND_HELP = {
 
 ALL = tuple(_METAVAR_AND_HELP)
 FILES = ("config", "data_dir")
-MODEL = ("model", "model_url", "threads")
+MODEL = ("model", "model_url", "reader", "threads")
 PANEL = ("panel_host", "panel_port")
 
 

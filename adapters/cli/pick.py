@@ -1,4 +1,4 @@
-"""`pick`: one message a line in, one emoji a line out, through the inference actor."""
+"""`pick`: one message a line in, one emoji a line out, through the inference actors."""
 
 import asyncio
 import math
@@ -8,18 +8,19 @@ from collections import deque
 from functools import partial
 
 from actors.inference.jobs import Job, Priority
-from actors.inference.port import Model
+from actors.inference.router import Models
 from adapters.actor_system import Core, running
 from adapters.cli.lifetime import input_lines, until_ended
 from adapters.config.loading import Config
-from adapters.llm.factory import open_model
+from adapters.llm.factory import open_models
 from adapters.logs import event_log
 from models.chat.conversation import RECENT_EMOJI
 from models.chat.messages import Failure
-from models.emoji.policy import settle_on
+from models.emoji.policy import against_content, settle_on
+from models.emoji.ranking import rank
 from models.errors import GuildmateError
-from models.settings.guild_settings import GuildSettings
-from models.work import PickRequest, Ranking, Result
+from models.reading.reading import Reading
+from models.work import ReadRequest, Result
 
 _UNDER_WAY = 64
 
@@ -28,20 +29,20 @@ Pending = asyncio.Queue[Result | Failure] | None  # None for a line without text
 
 def run_pick(config: Config) -> None:
     event_log.configure()
-    asyncio.run(_pick_all(config, open_model(config.host, "small")))
+    asyncio.run(_pick_all(config, open_models(config.host, "small")))
 
 
-async def _pick_all(config: Config, model: Model) -> None:
+async def _pick_all(config: Config, models: Models) -> None:
     settings = config.file.resolve(0, {})
     pending: asyncio.Queue[Pending | type[EOFError]] = asyncio.Queue(_UNDER_WAY)
-    async with running(model, config.host.model_hang_seconds) as core:
+    async with running(models, config.host.model_hang_seconds) as core:
 
         async def read() -> None:
             await core.model_loaded.wait()
             owner = 0  # a new one for each line, so that they share a batch as guilds would
             async for line in input_lines(core):
                 owner += 1
-                await pending.put(_submit(core, owner, line.strip(), settings))
+                await pending.put(_submit(core, owner, line.strip()))
             await pending.put(EOFError)
             await asyncio.Event().wait()  # finishing would end the program
 
@@ -53,7 +54,10 @@ async def _pick_all(config: Config, model: Model) -> None:
                 outcome = await box.get() if box else None
                 if isinstance(outcome, Failure):
                     raise GuildmateError(f"Line {line} got no emoji. {outcome.detail}")
-                choice = isinstance(outcome, Ranking) and settle_on(outcome, settings, recent, rng)
+                choice = isinstance(outcome, Reading) and (
+                    against_content(outcome)
+                    or settle_on(rank(outcome, settings.banned_emoji), settings, recent, rng)
+                )
                 emoji = choice if isinstance(choice, str) else ""
                 recent.append(emoji)
                 sys.stdout.buffer.write(f"{emoji}\n".encode())
@@ -62,11 +66,11 @@ async def _pick_all(config: Config, model: Model) -> None:
         await until_ended(core, read(), write())
 
 
-def _submit(core: Core, owner: int, text: str, settings: GuildSettings) -> Pending:
+def _submit(core: Core, owner: int, text: str) -> Pending:
     if not text:
         return None
     box: asyncio.Queue[Result | Failure] = asyncio.Queue()
-    request = PickRequest(text, frozenset(settings.banned_emoji))
+    request = ReadRequest(text)
     done = partial(core.soon, box.put_nowait)
-    core.supervisor.order(Job(owner, request, Priority.COMMAND, math.inf, done))
+    core.supervisor.models.order(Job(owner, request, Priority.COMMAND, math.inf, done))
     return box

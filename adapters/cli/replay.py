@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from actors.inference.router import Models
 from adapters.config.loading import Config
 from adapters.logs import event_log
 from adapters.logs.writer import json_line
@@ -34,11 +35,13 @@ def run_replay(
 
     with event_log.listening(show):
         if use_model:
-            from adapters.llm.factory import open_model
+            from adapters.llm.factory import open_models
 
             sum(1 for _ in read_chat_log(path))  # a bad line is found before minutes are spent
-            play(report.counting(read_chat_log(path)), file, open_model(config.host, "small"), seed)
+            play(
+                report.counting(read_chat_log(path)), file, open_models(config.host, "small"), seed
+            )
         else:
-            play(report.counting(read_chat_log(path)), file, NoModel(), seed)
+            play(report.counting(read_chat_log(path)), file, Models(NoModel()), seed)
     if not as_json:
         report.finish()

@@ -5,12 +5,12 @@ import sys
 from contextlib import AsyncExitStack, nullcontext
 from typing import TYPE_CHECKING
 
-from actors.inference.port import Model
+from actors.inference.router import Models
 from adapters.actor_system import running
 from adapters.cli.lifetime import input_lines, until_ended
 from adapters.config.host_settings import HostSettings
 from adapters.config.loading import Config
-from adapters.llm.factory import open_model
+from adapters.llm.factory import open_models
 from adapters.logs import event_log
 from adapters.sandbox.server import Sandbox
 from adapters.sandbox.terminal import Terminal
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def run_sandbox(config: Config) -> None:
     event_log.configure()
     with _open_panel(config.host) if sys.stdin.isatty() else nullcontext() as panel:
-        asyncio.run(_play(config, panel, open_model(config.host, "small")))
+        asyncio.run(_play(config, panel, open_models(config.host, "small")))
 
 
 def _open_panel(host: HostSettings) -> "Panel":
@@ -35,9 +35,9 @@ def _open_panel(host: HostSettings) -> "Panel":
     return Panel(host, panel_token(host))
 
 
-async def _play(config: Config, panel: "Panel | None", model: Model) -> None:
+async def _play(config: Config, panel: "Panel | None", models: Models) -> None:
     async with AsyncExitStack() as stack:
-        core = await stack.enter_async_context(running(model, config.host.model_hang_seconds))
+        core = await stack.enter_async_context(running(models, config.host.model_hang_seconds))
         sandbox = Sandbox(core, config.file)
         terminal, hint = Terminal(core, sandbox), ""
         if panel:

@@ -8,7 +8,7 @@ from functools import partial
 
 import structlog
 
-from actors.inference.port import Model
+from actors.inference.router import Models
 from actors.ports import Chat, Venue
 from actors.supervisor import Barrier
 from adapters.actor_system import Core, running
@@ -17,7 +17,7 @@ from adapters.config.loading import Config
 from adapters.discord.application import token_of
 from adapters.discord.connection import Connection
 from adapters.feeds.watcher import FeedWatcher
-from adapters.llm.factory import open_model
+from adapters.llm.factory import open_models
 from adapters.logs import event_log
 from adapters.logs.writer import LogWriter
 from adapters.panel.server import Panel
@@ -51,7 +51,7 @@ def run_serve(config: Config) -> None:
                 open_store(database_url(host), shards, host.keep_removed_days)
             )
             panel = stack.enter_context(Panel(host, token))
-            asyncio.run(_serve(config, store, panel, open_model(host, "medium")))
+            asyncio.run(_serve(config, store, panel, open_models(host, "medium")))
         except GuildmateError as error:
             structlog.get_logger().critical("stopped", detail=str(error))
             raise
@@ -69,11 +69,11 @@ def _without_playground(writer: LogWriter) -> event_log.Listener:
     return write
 
 
-async def _serve(config: Config, store: SqlStore, panel: Panel, model: Model) -> None:
+async def _serve(config: Config, store: SqlStore, panel: Panel, models: Models) -> None:
     host = config.host
     async with AsyncExitStack() as stack:
         core = await stack.enter_async_context(
-            running(model, host.model_hang_seconds, patient=True)
+            running(models, host.model_hang_seconds, patient=True)
         )
         store.on_fatal = lambda error: core.soon(core.end, error)
         feeds = FeedWatcher(config.feeds, host.feed_interval_minutes * MINUTE)

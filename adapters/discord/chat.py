@@ -94,6 +94,9 @@ class DiscordChat:
 
         self._start(place, "read", request, done)
 
+    def link(self, place: Place, message_id: int) -> str:
+        return f"https://discord.com/channels/{place.guild_id}/{place.channel_id}/{message_id}"
+
     def typing(self, place: Place, active: bool) -> None:
         self._core.soon(self._set_typing, place, active)
 

@@ -12,7 +12,7 @@ from adapters.doctor.model import check_model
 from adapters.doctor.permissions import Scope
 from adapters.doctor.report import Report, counted
 from adapters.feeds.watcher import FeedWatcher
-from adapters.llm.factory import open_model
+from adapters.llm.factory import open_models
 from adapters.logs import event_log
 from models.errors import GuildmateError, InputError
 from models.settings.guild_settings import Values
@@ -63,7 +63,7 @@ def _examine(report: Report, config: Config, scope: Scope) -> None:
     asyncio.run(check_account(report, config, changed, scope))
     asyncio.run(_check_feeds(report, config.feeds))
     with report.checking("model"):
-        asyncio.run(check_model(report, config, open_model(host, "medium")))
+        asyncio.run(check_model(report, config, open_models(host, "medium")))
 
 
 async def _check_feeds(report: Report, urls: Mapping[str, str]) -> None:

@@ -66,6 +66,9 @@ class MemoryChat:
         message = self.find(message_id)
         done((message,) if message else Failure("unknown_message", "There is no such message."))
 
+    def link(self, place: Place, message_id: int) -> str:
+        return f"message {message_id}"
+
     def typing(self, place: Place, active: bool) -> None:
         pass
 

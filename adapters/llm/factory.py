@@ -1,29 +1,52 @@
-"""Chooses where the model runs."""
+"""Chooses where each model runs. It downloads what is missing, but starts nothing."""
+
+import structlog
 
 from actors.inference.port import Model
-from adapters.llm.files.cache_folder import cache_folder
+from actors.inference.router import Models
 from adapters.llm.files.fetch import fetch_model
+from adapters.llm.files.reader_files import ADAPTER, HEADS, fetch_reader
 from adapters.llm.options import ModelOptions
 from adapters.llm.process.client import ChildModel
-from adapters.llm.process.protocol import Load
+from adapters.llm.process.protocol import LoadChatModel, LoadReader
+from models.errors import GuildmateError, InputError
+
+_WITHOUT_READER = "The chat model reads every message in its place, slowly and less well."
 
 
-def open_model(options: ModelOptions, default_preset: str) -> Model:
-    """Downloads the model if need be, but does not start it."""
+def open_models(options: ModelOptions, default_preset: str) -> Models:
+    chat = open_chat_model(options, default_preset)
+    return Models(chat, open_reader(options), chat_is_local=not options.model_url)
+
+
+def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
     if options.model_url:
         from adapters.llm.server.model import ServerModel  # aiohttp is slow to import
 
-        return ServerModel(options, cache_folder())
-    return ChildModel(local_load(options, default_preset))
-
-
-def local_load(options: ModelOptions, default_preset: str) -> Load:
-    return Load(
-        path=fetch_model(options.model or default_preset),
-        cache_folder=cache_folder(),
-        threads=options.threads,
-        context_tokens=options.context_tokens,
-        cache_mb=options.cache_mb,
-        gpu_layers=options.gpu_layers,
-        calibrate=options.calibrate,
+        return ServerModel(options)
+    return ChildModel(
+        LoadChatModel(
+            path=fetch_model(options.model or default_preset),
+            threads=options.threads,
+            context_tokens=options.context_tokens,
+            cache_mb=options.cache_mb,
+            gpu_layers=options.gpu_layers,
+            calibrate=options.calibrate,
+        )
     )
+
+
+def open_reader(options: ModelOptions) -> Model | None:
+    """A reader that the operator named has to work. The default one may be out of reach."""
+    name = options.reader.strip()
+    if name.lower() in ("none", "off"):
+        cause = "The reader is switched off."
+    else:
+        try:
+            return ChildModel(LoadReader(fetch_reader(name), ADAPTER, HEADS))
+        except GuildmateError as error:
+            if isinstance(error, InputError) or name.lower() != "reader":
+                raise
+            cause = str(error)
+    structlog.get_logger().warning("reader.missing", detail=f"{cause} {_WITHOUT_READER}")
+    return None

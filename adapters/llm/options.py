@@ -1,4 +1,4 @@
-"""The host's settings for the model."""
+"""The host's settings for the models."""
 
 from pydantic import BaseModel, Field, SecretStr, field_validator
 from yarl import URL
@@ -9,6 +9,11 @@ class ModelOptions(BaseModel):
         default=None,
         min_length=1,
         description="A GGUF path, owner/repo:file.gguf, or a preset: tiny, small, medium, large.",
+    )
+    reader: str = Field(
+        default="reader",
+        min_length=1,
+        description="The GGUF of the reader's base, or none. By default it is fetched once.",
     )
     model_url: str | None = Field(
         default=None,

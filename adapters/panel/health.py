@@ -27,7 +27,7 @@ def health_of(bot: Bot) -> Health:
     """One guild in trouble is only "degraded": restarting the process would cost all others."""
     state, counts = bot.core.model_state, Counter(each.health for each in bot.guilds().values())
     connected = bot.gateway is None or bot.gateway.is_up()
-    ready = isinstance(state, ModelReady) and bot.core.supervisor.inference is not None
+    ready = isinstance(state, ModelReady) and all(bot.core.supervisor.models.actors.values())
     troubled = counts["running"] < counts.total()
     return Health(
         status="down" if not (connected and ready) else "degraded" if troubled else "ok",

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from actors.events import MessagePosted
-from actors.inference.actor import ModelHost
-from actors.inference.port import JobDone, Model, ModelDied, ModelEvent, ModelReady
+from actors.inference.port import JobDone, ModelDied, ModelEvent, ModelReady
+from actors.inference.router import Models, route_table
 from actors.ports import Venue
 from actors.runtime.actor import Crash
 from actors.supervisor import GuildAvailable, Supervisor
@@ -18,8 +18,9 @@ from adapters.replay.virtual import InlineRuntime
 from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
 from models.errors import GuildmateError
 from models.moment import DAY
+from models.reading.reading import Reading
 from models.settings.guild_settings import SettingsFile
-from models.work import Completion, PickRequest, Ranking, Request
+from models.work import Completion, ReadRequest, Request
 
 GUILD_ID = CHANNEL_ID = 1
 # Nothing new happens this far into a silence, and one wrong date must not cost years of timers.
@@ -34,8 +35,8 @@ class NoModel:
         notify(ModelReady("none", None, 1, 1))
 
     def submit(self, job_id: int, request: Request) -> None:
-        is_pick = isinstance(request, PickRequest)
-        self._notify(JobDone(job_id, Ranking((), True) if is_pick else Completion(f"#{job_id}")))
+        is_read = isinstance(request, ReadRequest)
+        self._notify(JobDone(job_id, Reading() if is_read else Completion(f"#{job_id}")))
 
     def cancel(self, job_id: int) -> None:
         pass
@@ -50,18 +51,18 @@ class NoModel:
 class _Stage(InlineRuntime):
     """Holds the clock still while the model works."""
 
-    def __init__(self, start: float, model: Model) -> None:
+    def __init__(self, start: float, models: Models) -> None:
         super().__init__(start)
-        host = ModelHost(model, on_state=self._on_model)
-        self.supervisor = self.start(Supervisor(self, self._on_crash, host))
+        routes = route_table(models, on_state=self._on_model)
+        self.supervisor = self.start(Supervisor(self, self._on_crash, routes))
         self._failure: str | None = None
 
     def expects_mail(self) -> bool:
         if self._failure:
             raise GuildmateError(self._failure)
-        return self.supervisor.inference is not None and self.supervisor.inference.awaits_model()
+        return any(each and each.awaits_model() for each in self.supervisor.models.actors.values())
 
-    def _on_model(self, state: object) -> None:
+    def _on_model(self, role: str, state: object) -> None:
         if isinstance(state, ModelDied):
             self._failure = state.reason
 
@@ -75,9 +76,9 @@ def replay_file(file: SettingsFile, guild_id: int | None) -> SettingsFile:
     return SettingsFile(file.defaults, {GUILD_ID: {**file.guilds.get(guild_id or 0, {}), **own}})
 
 
-def play(log: Iterator[LoggedMessage], file: SettingsFile, model: Model, seed: int) -> None:
+def play(log: Iterator[LoggedMessage], file: SettingsFile, models: Models, seed: int) -> None:
     first = next(log)
-    stage = _Stage(first.time, model)
+    stage = _Stage(first.time, models)
     event_log.configure(stage.clock.now)
     name = file.resolve(GUILD_ID, {}).persona.name
     chat = MemoryChat(stage.clock, name)
@@ -95,7 +96,8 @@ def play(log: Iterator[LoggedMessage], file: SettingsFile, model: Model, seed: i
             stage.supervisor.route(GUILD_ID, MessagePosted(message))
             stage.settle()
     finally:
-        model.stop()
+        for host in stage.supervisor.models.actors:
+            host.model.stop()
 
 
 def _chat_message(logged: LoggedMessage, chat: MemoryChat, bot_name: str) -> ChatMessage:

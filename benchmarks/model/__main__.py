@@ -9,6 +9,7 @@ from benchmarks.model import gateway, picks, quality, replies
 from benchmarks.model.baseline import Baseline
 from benchmarks.model.messages import chat_messages
 from models.errors import GuildmateError
+from tests.reading_sets import emoji_sets
 
 SPEED = {"picks": picks.measure, "replies": replies.measure, "gateway": gateway.measure}
 
@@ -26,16 +27,15 @@ def main():
     parts = arguments.only or ["quality", *SPEED]
     try:
         path = fetch_model(arguments.model)
-        sets = quality.read_sets(arguments.reactions)
+        sets = emoji_sets(arguments.reactions)
         messages = chat_messages(arguments.chat)
     except (GuildmateError, OSError, ValueError) as error:
         parser.error(str(error))
     baseline = Baseline(path)
     if "quality" in parts:
-        columns = ("Set", "Messages", "Measure", "Baseline", "Guildmate")
-        show(f"Emoji quality: {path.stem}", columns, quality.measure(path, baseline, sets))
+        show(f"Emoji quality: {path.stem}", quality.COLUMNS, quality.measure(path, baseline, sets))
     rows = [
-        (work, f"{theirs * 1000:,.0f}", f"{ours * 1000:,.0f}", f"{theirs / ours:.2f}x")
+        (work, f"{theirs * 1000:,.1f}", f"{ours * 1000:,.1f}", f"{theirs / ours:.2f}x")
         for part, measure in SPEED.items()
         if part in parts
         for work, theirs, ours in measure(path, baseline, messages)

@@ -1,49 +1,38 @@
-"""Picks through the worker process, alone and in a burst."""
+"""Picks through the `pick` command, alone and in a burst, second opinions included."""
 
 from itertools import islice
 
-from adapters.llm.factory import open_model
-from adapters.llm.llama.chat_format import Defuser
-from adapters.llm.llama.native import Entry, Weights
-from adapters.llm.llama.scorer import BATCH_MESSAGES, LocalScorer
-from adapters.llm.options import ModelOptions
-from benchmarks.model.baseline import THREADS
+from adapters.llm.files.fetch import fetch_model
+from adapters.llm.llama.encoder import BATCH_TEXTS, Encoder
+from adapters.llm.llama.native import Weights
 from benchmarks.model.messages import seconds
-from models.work import PickRequest
-from tests.adapters.llm.driver import Driver
+from models.reading.excerpts import excerpts
+from tests.pick_process import picking
 
-ROUNDS = 5
+ROUNDS = 12
 BURST = 16
 
 
 def measure(path, baseline, messages):
-    weights = Weights(path, -1, lambda: None)
-    scorer = LocalScorer(weights, Defuser(weights.special_tokens.values()), THREADS)
+    encoder = Encoder(Weights(fetch_model("reader"), 0, lambda: None), adapter=None)
     texts = iter(messages)
     totals = dict.fromkeys(("baseline", "alone", "burst", "bare"), 0.0)
-    with Driver(open_model(ModelOptions(calibrate=False), str(path))) as driver:
+    with picking("--model", path) as pick:
         baseline.pick("warming up")
         # The sides take turns, so that a drift in the machine's speed touches all alike.
         for _ in range(ROUNDS):
             burst = list(islice(texts, BURST))
-            requests = [PickRequest(text) for text in burst]
+            tokens = [encoder.tokens(part) for text in burst for part in excerpts(text, False)]
             totals["baseline"] += sum(seconds(baseline.pick, text) for text in burst)
-            totals["bare"] += seconds(_bare_decode, scorer, [scorer.tokens(text) for text in burst])
-            # The worker has just seen its cores busy, and needs a moment to take them back.
-            driver.run(*[PickRequest("warming up")] * BURST)
-            totals["alone"] += sum(seconds(driver.run, request) for request in requests)
-            totals["burst"] += seconds(driver.run, *requests)
+            totals["bare"] += seconds(_bare_encode, encoder, tokens)
+            totals["alone"] += sum(seconds(pick, text) for text in burst)
+            totals["burst"] += seconds(pick, *burst)
     each = {name: total / (ROUNDS * BURST) for name, total in totals.items()}
     yield "One pick at a time", each["baseline"], each["alone"]
     yield f"Each pick in a burst of {BURST}", each["baseline"], each["burst"]
-    yield "The same, against bare decoding of its tokens", each["bare"], each["burst"]
+    yield "The same, against the bare base encoder on one thread", each["bare"], each["burst"]
 
 
-def _bare_decode(scorer, messages):
-    for start in range(0, len(messages), BATCH_MESSAGES):
-        batch = messages[start : start + BATCH_MESSAGES]
-        for sequence in range(len(batch)):
-            scorer.context.copy(BATCH_MESSAGES, sequence)
-        scorer.context.decode([Entry(i, len(scorer.prefix), each) for i, each in enumerate(batch)])
-        for sequence in range(len(batch)):
-            scorer.context.clear(sequence)
+def _bare_encode(encoder, texts):
+    for start in range(0, len(texts), BATCH_TEXTS):
+        encoder.encode(texts[start : start + BATCH_TEXTS], threads=1)

@@ -44,6 +44,8 @@ class Conversation:
     exchange: Exchange | None = None
     answered: ChatMessage | None = None
     refilled: bool = False
+    left_alone_until: float = 0  # after talk of suicide or self-harm
+    reaction_streak: int = 0
     messages: list[ChatMessage] = field(default_factory=list)
     recent_emoji: deque[str] = field(default_factory=lambda: deque(maxlen=RECENT_EMOJI))
 

@@ -1,11 +1,23 @@
 """The members who have lately talked in a guild. They live in memory only."""
 
+import math
 from dataclasses import dataclass
 
 from models.chat.messages import ChatMessage, Presence
 from models.moment import DAY
 
 LATELY = 3 * DAY
+
+
+@dataclass(slots=True)
+class Concern:
+    """For a member who has lately written of suicide or self-harm."""
+
+    name: str
+    until: float = 0
+    answers: int = 0
+    answered_at: float = -math.inf
+    alerted_at: float = -math.inf
 
 
 @dataclass(slots=True)

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+# An id, and for a webhook a name too: everyone on a bridge shares its id.
+Speaker = tuple[int, str]
+
 
 class Sender(Enum):
     PERSON = auto()
@@ -26,6 +29,10 @@ class ChatMessage:
     mentions_others: bool = False
     quoted: "ChatMessage | None" = None  # what it is a Reply to
     reacted: bool = False  # it already bears a reaction of ours
+
+    @property
+    def speaker(self) -> Speaker:
+        return self.author_id, self.author if self.sender is Sender.WEBHOOK else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from models.emoji.palette import alike
-from models.work import Ranking
+from models.emoji.ranking import Ranking
 
 FALLBACK = "💙"
 

@@ -1,17 +1,23 @@
 """Which messages may get a reaction, and which emoji a guild allows."""
 
 import random
+import re
 from collections.abc import Container, Sequence
 
 from models.chat.messages import ChatMessage, Failure
 from models.emoji.choice import choose_emoji
+from models.emoji.ranking import Ranking
 from models.guild.guild import Guild, Mode
 from models.moment import HOUR
+from models.reading.reading import Reading
 from models.settings.guild_settings import GuildSettings
-from models.work import CustomEmoji, PickRequest, Ranking
 
 NOT_ENABLED = Failure(
     "channel_not_enabled", "That channel is not enabled. Enable it with /guildmate channel."
+)
+_WORD_BREAK = re.compile(r"[_\d]+|(?<=[a-z])(?=[A-Z])")
+_SCAM = Failure(
+    "scam", "That message looks like spam or a scam, and a reaction would vouch for it."
 )
 _ALREADY_REACTED = Failure("already_reacted", "It has already reacted to that message.")
 
@@ -39,19 +45,23 @@ def unreacted_and_young(
     return [message for message in messages if message.time > oldest and not message.reacted]
 
 
-def pick_request(guild: Guild, text: str, refused: frozenset[str]) -> PickRequest:
-    """`refused` holds the emoji that Discord has turned down."""
+def against_content(reading: Reading) -> Failure | None:
+    return _SCAM if reading.is_scam else None
+
+
+def custom_labels(guild: Guild) -> dict[str, str]:
+    """For each of its own emoji that a guild allows, "name:id" and the words that describe it."""
     settings = guild.settings
-    custom = []
-    if settings.custom_emoji or settings.emoji_descriptions:
-        banned = {name.lower() for name in settings.banned_emoji}
-        described = {name.lower(): about for name, about in settings.emoji_descriptions.items()}
-        for name, emoji_id in guild.info.emoji.items():
-            if name.lower() not in banned and (settings.custom_emoji or name.lower() in described):
-                custom.append(
-                    CustomEmoji(f"{name}:{emoji_id}", described.get(name.lower()) or name)
-                )
-    return PickRequest(text, refused.union(settings.banned_emoji), tuple(custom))
+    if not (settings.custom_emoji or settings.emoji_descriptions):
+        return {}
+    banned = {name.lower() for name in settings.banned_emoji}
+    described = {name.lower(): about for name, about in settings.emoji_descriptions.items()}
+    return {
+        f"{name}:{emoji_id}": described.get(name.lower())
+        or _WORD_BREAK.sub(" ", name).strip().lower()
+        for name, emoji_id in guild.info.emoji.items()
+        if name.lower() not in banned and (settings.custom_emoji or name.lower() in described)
+    }
 
 
 def settle_on(

@@ -1,11 +1,13 @@
 """Ranks the palette by what each emoji is worth, given how likely each feeling and topic is."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.emoji.palette import (
+    CARING,
     CHEERFUL,
     EMOJI,
     FEELINGS,
@@ -13,12 +15,11 @@ from models.emoji.palette import (
     MILD,
     TENDER,
     TOPICS,
-    Label,
+    Feeling,
     plain_form,
 )
-from models.reading.calibration import topic_probabilities
-from models.reading.word_prompt import Scores
-from models.work import Candidate, PickRequest, Ranking
+from models.reading.danger import is_danger
+from models.reading.reading import Reading
 
 CANDIDATES = 5
 
@@ -34,15 +35,25 @@ _CUSTOM_BONUS = 1.03
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """What the model made of a message."""
-
-    feelings: Scores  # a probability for each feeling
-    topic_scores: Scores | None = None  # each word's score as the topic, if worth reading
+class Candidate:
+    emoji: str
+    score: float  # 0 to 1
 
 
-def _cost(emoji: str, feeling: Label) -> float:
-    if emoji in feeling.emoji or emoji in TENDER:
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    candidates: tuple[Candidate, ...]  # best first; empty for a blank reading
+    sure: bool
+
+
+def _fit(emoji: str, feeling: Feeling) -> float:
+    if emoji not in feeling.emoji:
+        return 0
+    return feeling.fit * (1 - _RANK_STEP * feeling.emoji.index(emoji))
+
+
+def _cost(emoji: str, feeling: Feeling) -> float:
+    if emoji in feeling.emoji or (emoji in TENDER and feeling.news in ("bad", "grave")):
         return 0
     costs = (
         _CHEERFUL_COST if emoji in CHEERFUL else _HEAVY_COST if emoji in HEAVY else _DETACHED_COST
@@ -50,71 +61,53 @@ def _cost(emoji: str, feeling: Label) -> float:
     return costs.get(feeling.news, 0)
 
 
-def _fits(labels: tuple[Label, ...]) -> Scores:
-    table = np.zeros((len(labels), len(EMOJI)))
-    for row, label in zip(table, labels, strict=True):
-        for place, emoji in enumerate(label.emoji):
-            row[EMOJI.index(emoji)] = 1 - _RANK_STEP * place
-    return table
-
-
-_FEELING_FITS = _fits(FEELINGS)
-_TOPIC_FITS = _fits(TOPICS)
-_COSTS = np.array([[_cost(emoji, feeling) for emoji in EMOJI] for feeling in FEELINGS])
+_FITS = np.array([[_fit(emoji, feeling) for emoji in EMOJI] for feeling in FEELINGS.values()])
+_COSTS = np.array([[_cost(emoji, feeling) for emoji in EMOJI] for feeling in FEELINGS.values()])
 _FLOORS = np.array([_MILD_WORTH * (emoji in MILD) for emoji in EMOJI])
-_TOPIC_SUITS = np.array([feeling.topic for feeling in FEELINGS])
-_TOPIC_COSTS = np.array([_CHEERFUL_COST.get(feeling.news, 0) for feeling in FEELINGS])
-_GOOD = np.array([feeling.news == "good" for feeling in FEELINGS])
-_GRAVE = np.array([feeling.news == "grave" for feeling in FEELINGS])
-_PLAIN_FORMS = {emoji: plain_form(emoji) for emoji in EMOJI}
+_TOPIC_SUITS = np.array([feeling.topic for feeling in FEELINGS.values()])
+_COLUMNS = {emoji: column for column, emoji in enumerate(EMOJI)}
 
 
-def wants_topic(feelings: Scores) -> bool:
-    """Asking takes another pass, so it is done only if a topic's emoji could come first."""
-    return bool(feelings @ (_TOPIC_SUITS - _TOPIC_COSTS) > _worth(Reading(feelings)).max())
-
-
-def may_be_laughing_it_off(reading: Reading) -> bool:
-    """Models hear the laugh in "haha, I got fired" and miss the news."""
-    return bool(reading.feelings @ _GOOD >= 0.5)
-
-
-def with_straight_face(reading: Reading, without_laughter: Reading) -> Reading:
-    return without_laughter if without_laughter.feelings @ _GRAVE >= 0.5 else reading
-
-
-def rank(reading: Reading, request: PickRequest, twins: Mapping[str, str | None]) -> Ranking:
-    """`twins` gives, for a custom emoji's label, the palette emoji that it stands beside."""
-    values = _worth(reading)
-    if not np.isfinite(values).all():
+def rank(
+    reading: Reading, banned: Collection[str] = (), custom: Mapping[str, str] | None = None
+) -> Ranking:
+    """`custom` gives, for the code of a guild's own emoji, the palette emoji that it stands for."""
+    banned = {plain_form(emoji) for emoji in banned}
+    if is_danger(reading):
+        return Ranking(tuple(Candidate(each, 1) for each in CARING if each not in banned), True)
+    if not reading.feelings:
         return Ranking((), sure=False)
-    worth = dict(zip(EMOJI, values.tolist(), strict=True))
-    banned = {plain_form(emoji) for emoji in request.banned}
-    allowed = {emoji: value for emoji, value in worth.items() if _PLAIN_FORMS[emoji] not in banned}
-    for custom in request.custom:
-        twin = twins.get(custom.label)
-        if twin and custom.code not in banned:
-            allowed[custom.code] = worth[twin] * _CUSTOM_BONUS
-    best = sorted(allowed, key=allowed.__getitem__, reverse=True)[:CANDIDATES]
+    values = _worth(reading)
+    likeliest = np.argsort(-values, kind="stable")[: CANDIDATES + len(banned)]
+    worth = {EMOJI[column]: float(values[column]) for column in likeliest}
+    for code, meaning in (custom or {}).items():
+        worth[code] = float(values[_COLUMNS[meaning]]) * _CUSTOM_BONUS
+    allowed = [emoji for emoji in worth if plain_form(emoji) not in banned]
+    best = sorted(allowed, key=worth.__getitem__, reverse=True)[:CANDIDATES]
+    scale = max(1, worth[best[0]]) if best else 1
     candidates = tuple(
-        Candidate(emoji, min(max(allowed[emoji], 0), 1))
+        Candidate(emoji, max(worth[emoji], 0) / scale)
         for emoji in best
-        if allowed[emoji] > 0 or emoji == best[0]
+        if worth[emoji] > 0 or emoji == best[0]
     )
     return Ranking(candidates, sure=bool(candidates) and candidates[0].score >= _SURE_WORTH)
 
 
-def twin_of(reading: Reading) -> str | None:
+def meaning_of(label: Reading) -> str | None:
     """The palette emoji that means what a custom emoji's label means, if the model can tell."""
-    worth = _worth(reading)
-    says_nothing = FEELINGS[reading.feelings.argmax()].name == "plain"
-    return EMOJI[worth.argmax()] if worth.max() >= _SURE_WORTH and not says_nothing else None
+    if (
+        not label.feelings
+        or label.feelings.get("plain", 0) + label.feelings.get("fragment", 0) > 0.5
+    ):
+        return None
+    worth = _worth(label)
+    return EMOJI[worth.argmax()] if worth.max() >= _SURE_WORTH else None
 
 
-def _worth(reading: Reading) -> Scores:
-    gains = reading.feelings @ _FEELING_FITS
-    if reading.topic_scores is not None:
-        topics = topic_probabilities(reading.topic_scores)
-        gains += reading.feelings @ _TOPIC_SUITS * topics @ _TOPIC_FITS
-    worth: Scores = np.maximum(gains, _FLOORS) - reading.feelings @ _COSTS
+def _worth(reading: Reading) -> NDArray[np.float64]:
+    feelings = np.array([reading.feelings.get(name, 0) for name in FEELINGS])
+    gains, suits = feelings @ _FITS, feelings @ _TOPIC_SUITS
+    for topic, chance in reading.topics.items():
+        gains[_COLUMNS[TOPICS[topic]]] += suits * chance
+    worth: NDArray[np.float64] = np.maximum(gains, _FLOORS) - feelings @ _COSTS
     return worth

@@ -3,12 +3,13 @@
 from enum import StrEnum
 
 from models.chat.conversation import Conversation
-from models.chat.members import LATELY, Member
-from models.chat.messages import ChatMessage, Failure, GuildInfo, Sender
+from models.chat.members import LATELY, Concern, Member
+from models.chat.messages import ChatMessage, Failure, GuildInfo, Sender, Speaker
 from models.guild.moods import ASLEEP, MOODS, Mood
 from models.guild.sleep_hours import sleep_ends
 from models.guild.state import GuildState
 from models.moment import DAY, Moment, duration
+from models.reading.danger import has_danger_phrase
 from models.recent import Recent
 from models.settings.guild_settings import SettingsFile
 
@@ -34,6 +35,9 @@ class Guild:
         self.reply_times: Recent[int, list[float]] = Recent(MAX_MEMBERS)
         # A history that was fetched just before a deletion still holds the message.
         self.deleted: Recent[int, None] = Recent(100)
+        self.concerns: Recent[Speaker, Concern] = Recent(50)
+        # Talk of suicide or self-harm, and the answers to it, which no prompt may hold.
+        self.withheld: Recent[int, None] = Recent(200)
         self.modes: dict[int, Mode] = {}
         self._enabled_since: dict[int, float] = {}
         self.apply_settings(now)
@@ -73,7 +77,8 @@ class Guild:
         """Whether an earlier message may enter a prompt."""
         wanted = message.sender is Sender.SELF or self.listens_to(message)
         gone = message.id in self.deleted or message.time < self.state.forgotten_at
-        return wanted and bool(message.text) and not gone
+        withheld = message.id in self.withheld or has_danger_phrase(message.text)
+        return wanted and bool(message.text) and not gone and not withheld
 
     def note_talker(self, message: ChatMessage, now: float) -> None:
         member = self.members.get(message.author_id) or Member(message.author_id, "", 0, now)
@@ -84,6 +89,8 @@ class Guild:
         for member in list(self.members.values()):
             if now - member.last_talked > LATELY:
                 del self.members[member.id]
+        for speaker in [key for key, each in self.concerns.items() if now >= each.until]:
+            del self.concerns[speaker]
         self.state.engaged = {i: at for i, at in self.state.engaged.items() if now - at < DAY}
 
     def sleep_hours_end(self, wall: float) -> float | None:
@@ -95,11 +102,13 @@ class Guild:
         asleep = self.state.asleep or self.sleep_hours_end(wall) is not None
         return ASLEEP if asleep else MOODS[self.state.mood]
 
-    def hold(self, moment: Moment) -> Failure | None:
-        """Why it does nothing at all just now."""
+    def hold(self, moment: Moment, urgent: bool = False) -> Failure | None:
+        """Why it does nothing just now. Sleep does not hold back what is `urgent`."""
         if moment.wall < self.state.paused_until:
             left = duration(self.state.paused_until - moment.wall)
             return Failure("paused", f"It is paused for another {left}.")
+        if urgent:
+            return None
         if self.state.asleep:
             return Failure("asleep", "It is asleep until an admin wakes it.")
         if self.sleep_hours_end(moment.wall) is not None:

@@ -1,12 +1,10 @@
-"""What the model is shown when it picks an emoji, and which of its scores are read.
+"""What a chat model is shown when it reads a message, and which of its scores are read.
 
 Small models write emoji badly but name feelings well, so it continues a list of messages with a
 word. Every token costs time: there is no chat template, and the examples are few and short.
 """
 
-import re
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -43,28 +41,7 @@ TOPIC_CUE = " about"  # follows the feeling cue
 
 MESSAGE_TOKENS = 32
 
-_LINK = re.compile(r"https?://\S+")
-_STRETCH = re.compile(r"(.)\1{3,}")
-_LAUGHTER = re.compile(r"(?i)\b(?:a?(?:h[ae]){2,}h?|lo+l+|lmf?ao+|rofl|xd)\b[,.!]*|[😂🤣]")
-_Token = TypeVar("_Token")
-
 Scores = NDArray[np.float64]
-
-
-def tidy(text: str) -> str:
-    """One line, without what costs tokens and says nothing."""
-    return " ".join(_STRETCH.sub(r"\1\1\1", _LINK.sub("link", text)).replace("=>", " ").split())
-
-
-def without_laughter(text: str) -> str:
-    return " ".join(_LAUGHTER.sub(" ", text).split())
-
-
-def clip(tokens: Sequence[_Token], limit: int = MESSAGE_TOKENS) -> list[_Token]:
-    """A long message keeps both ends, as its news is often in the last sentence."""
-    if len(tokens) <= limit:
-        return list(tokens)
-    return [*tokens[: limit // 2], *tokens[-limit // 2 :]]
 
 
 def as_chat(text: str, topic: bool) -> list[Turn]:

@@ -47,6 +47,10 @@ def _unique(items: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(items))
 
 
+def _or_nothing(value: Any) -> Any:
+    return None if isinstance(value, str) and value.strip().lower() in _NOTHING else value
+
+
 def _zone(name: str) -> str:
     known = zone_names().get(name.strip().lower().replace(" ", "_"))
     if known is None:
@@ -96,6 +100,7 @@ Chance = Annotated[float, Field(ge=0, le=1), BeforeValidator(_chance)]
 Id = Annotated[
     int, Field(gt=0, lt=2**63), BeforeValidator(_id), PlainSerializer(str, when_used="json")
 ]
+OptionalId = Annotated[Id | None, BeforeValidator(_or_nothing)]
 Ids = Annotated[
     tuple[Id, ...], Field(max_length=500), BeforeValidator(split_items), AfterValidator(_unique)
 ]
@@ -103,6 +108,7 @@ Name = Annotated[str, Field(pattern=r"^[\w-]{1,64}$"), AfterValidator(setting_ke
 Names = Annotated[
     tuple[Name, ...], Field(max_length=50), BeforeValidator(split_items), AfterValidator(_unique)
 ]
+MessageText = Annotated[str, Field(min_length=10, max_length=1500)]
 TimeZone = Annotated[str, AfterValidator(_zone)]
 SleepHours = Annotated[str | None, AfterValidator(_span)]
 EmojiList = Annotated[

@@ -14,8 +14,10 @@ from models.settings.field_types import (
     EmojiDescriptions,
     EmojiList,
     Ids,
+    MessageText,
     Names,
     Number,
+    OptionalId,
     PersonaOrText,
     SleepHours,
     TimeZone,
@@ -26,6 +28,16 @@ from models.settings.persona import MIKU
 Values = Mapping[str, Any]
 Source = Literal["default", "file", "changed"]
 
+DANGER_MESSAGE = (
+    "That sounds really heavy, and I'm glad you said it. I'm only a bot, so please talk to a "
+    "person too: someone you trust, or a free helpline from <https://findahelpline.com>. "
+    "If you or someone you know is in danger right now, please call your emergency number. 💙"
+)
+DANGER_FOLLOW_UP = (
+    "This matters too much to leave to a bot. Please reach someone you trust, or a helpline from "
+    "<https://findahelpline.com>, even just to talk. Nobody has to carry this alone. 💙"
+)
+
 
 class GuildSettings(BaseModel):
     model_config = ConfigDict(
@@ -34,7 +46,7 @@ class GuildSettings(BaseModel):
 
     channels: Ids = Field((), description="Channels where it reacts and talks")
     react_only_channels: Ids = Field((), description="Channels where it only reacts")
-    reaction_probability: Chance = Field(0.5, description="Chance of reacting to a new message")
+    reaction_probability: Chance = Field(0.5, description="Share of new messages that it reacts to")
     scheduled_reaction_probability: Chance = Field(
         0.5, description="Chance of reacting to an earlier message at each interval"
     )
@@ -69,6 +81,15 @@ class GuildSettings(BaseModel):
     persona: PersonaOrText = Field(MIKU, description="Its name and character")
     feeds: Names = Field((), description="Which of the host's feeds it shares posts from")
     bridges: Ids = Field((), description="Ids of webhooks whose messages count as people's")
+    danger_message: MessageText = Field(
+        DANGER_MESSAGE, description="Its answer to talk of suicide or self-harm"
+    )
+    danger_follow_up: MessageText = Field(
+        DANGER_FOLLOW_UP, description="Its answer to that member's next messages"
+    )
+    danger_alert_channel: OptionalId = Field(
+        None, description="Id of a moderators' channel that gets a link to such a message"
+    )
     shadow: bool = Field(False, description="Decide and log as usual, but post nothing")
 
 

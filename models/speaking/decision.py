@@ -34,6 +34,7 @@ class Decision(NamedTuple):
     member_id: int | None = None  # whom it speaks to
     subject: str = ""  # the topic to open, or what a member has just done
     post: Post | None = None
+    fixed_text: str = ""  # posted in place of a model's words
 
     @property
     def unprompted(self) -> bool:

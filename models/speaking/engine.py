@@ -12,7 +12,9 @@ from models.chat.messages import ChatMessage, Failure, Sender
 from models.guild.guild import Guild
 from models.guild.moods import MOODS, Mood
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
-from models.speaking import restraint
+from models.reading.danger import is_danger
+from models.reading.reading import Reading
+from models.speaking import care, restraint
 from models.speaking.decision import Action, Decision, Trigger
 from models.speaking.posts import Post
 from models.speaking.topics import fresh_topic
@@ -42,6 +44,7 @@ class Cue(NamedTuple):
     news: str = ""  # what that member has just done
     may_open: bool = False  # the speaking timer, as opposed to the conversation check
     post: Post | None = None
+    reading: Reading = Reading()  # of the message
 
 
 @dataclass(slots=True)
@@ -81,9 +84,12 @@ class DecisionEngine:
 
     def decide(self, cue: Cue, moment: Moment, rng: random.Random) -> Decision:
         guild, conversation, now = self._guild, cue.conversation, moment.now
-        if hold := guild.hold(moment):
+        urgent = self.is_urgent(cue, now)
+        if hold := guild.hold(moment, urgent):
             return silence(cue, hold)
         if cue.addressed and (message := cue.message):
+            if urgent:
+                return self._answer_with_care(cue, message, cue.addressed, now)
             if refusal := restraint.against_reply(guild, conversation, message, now):
                 return silence(cue, refusal)
             return Decision(
@@ -107,6 +113,10 @@ class DecisionEngine:
                 return silence(cue, refusal) if refusal else decision
         return silence(cue, _nothing_to_say(check))
 
+    def is_urgent(self, cue: Cue, now: float) -> bool:
+        """Whether it is said to the bot by, or about, someone who may be in danger."""
+        return bool(cue.addressed and cue.message and care.is_needed(self._guild, cue.message, now))
+
     def may_yet_join(self, conversation: Conversation, now: float) -> bool:
         """Whether a talk is lively enough for the conversation check to look at."""
         mood, missed = MOODS[self._guild.state.mood], conversation.since_spoke
@@ -114,6 +124,28 @@ class DecisionEngine:
             missed >= JOIN_AFTER_MESSAGES
             and now - conversation.last_heard <= STILL_CURRENT
             and (missed >= fomo_bar(mood) or conversation.momentum(now) >= momentum_bar(mood))
+        )
+
+    def _answer_with_care(
+        self, cue: Cue, message: ChatMessage, addressed: Addressed, now: float
+    ) -> Decision:
+        guild = self._guild
+        text = care.answer(guild, message, addressed, is_danger(cue.reading), now)
+        if isinstance(text, Failure):
+            return silence(cue, text)
+        if not care.is_first_answer(guild, message, now) and (
+            refusal := restraint.against_reply(guild, cue.conversation, message, now)
+        ):
+            return silence(cue, refusal)
+        return Decision(
+            cue.trigger,
+            Action.REPLY,
+            "danger",
+            care.DETAIL,
+            cue.channel_id,
+            message,
+            message.author_id,
+            fixed_text=text,
         )
 
 
@@ -128,6 +160,7 @@ def _target(cue: Cue, conversation: Conversation, now: float) -> ChatMessage | N
     if (
         message is None
         or message.sender is Sender.SELF
+        or cue.reading.is_scam
         or now - message.time > STILL_CURRENT
         or aimed_at_someone_else(conversation, message)
     ):
@@ -224,6 +257,8 @@ def _nothing_to_say(check: _Check) -> Failure:
     conversation, mood = check.conversation, check.mood
     if check.cue.trigger is Trigger.PRESENCE:
         return Failure("no_greeting", "It greets a member once a day at most, and not every time.")
+    if check.cue.reading.is_scam:
+        return Failure("scam", "That message looks like spam or a scam.")
     if check.cue.message is not None and check.target is None:
         return Failure("meant_for_another", "That message was meant for someone else.")
     return Failure(

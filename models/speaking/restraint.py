@@ -10,6 +10,7 @@ from models.guild.guild import MAX_CONVERSATIONS, Guild
 from models.guild.moods import MOODS
 from models.moment import DAY, HOUR, MINUTE, duration
 from models.replies.cleaning import near_copy
+from models.speaking import care
 from models.speaking.decision import Action, Decision
 
 QUIET_AFTER_START = 2 * MINUTE
@@ -43,6 +44,10 @@ def against_unprompted(
     guild: Guild, conversation: Conversation, now: float, *, ends_silence: bool
 ) -> Failure | None:
     state, chattiness = guild.state, guild.settings.chattiness
+    if now < conversation.left_alone_until:
+        return Failure(
+            "danger", "It keeps out for half an hour after talk of suicide or self-harm."
+        )
     if now - guild.started < QUIET_AFTER_START:
         return Failure("just_started", "It says nothing unprompted for 2 minutes after a start.")
     if conversation.channel_id in state.awaiting_person:
@@ -105,6 +110,8 @@ def charge(guild: Guild, conversation: Conversation | None, decision: Decision, 
         times = [time for time in earlier if now - time < BRIDGE_WINDOW]
         guild.reply_times.put(message.author_id, [*times, now])
         state.ignored = 0
+        if decision.fixed_text:
+            care.note_answer(guild, message, now)
     if conversation is None:
         return
     if decision.unprompted:

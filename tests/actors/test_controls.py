@@ -45,12 +45,16 @@ def test_new_sleep_hours_apply_even_on_a_night_that_it_was_woken(world):
 
 
 def test_a_pause_stops_queued_work_at_once_and_holds_over_a_restart_in_that_guild_only(world):
+    unanswered = []
     world.set(reaction_probability=1)
     world.model.holding = True
+    world.chat.react = lambda *arguments: unanswered.append(arguments)
     for name in MEMBERS:
         world.ping(name, f"a question from {name}")
     world.ask(requests.Pause(60))
     assert (world.model.held, world.chat.typing_in) == ({}, set())
+    del world.chat.react
+    unanswered[0][-1](None)  # the one that had left; the other three were still queued
     world.release_model()
     world.restart(after=30 * MINUTE)
     world.ping("ana", "still paused?")

@@ -7,9 +7,10 @@ import pytest
 from actors import requests
 from actors.events import MessagePosted
 from actors.guild.reaction_search import ReactionSearch
-from actors.inference.actor import QUEUE_LIMITS, ModelHost
+from actors.inference.actor import QUEUE_LIMITS
 from actors.inference.jobs import Job, Priority
 from actors.inference.port import ModelDied
+from actors.inference.router import Models, route_table
 from actors.ports import Venue
 from actors.runtime.actor import ThreadRuntime
 from actors.supervisor import MAILBOX_LIMIT, PARKED_FOR, GuildAvailable, GuildRemoved, Supervisor
@@ -18,7 +19,7 @@ from adapters.in_memory.store import MemoryStore
 from adapters.logs import event_log
 from models.chat.messages import ChannelInfo, ChatMessage, Failure, GuildInfo
 from models.moment import HOUR, MINUTE
-from models.work import PickRequest
+from models.work import ReadRequest
 from tests.world import ELSEWHERE, GUILD, RecordingChat, ScriptedModel, World
 
 
@@ -85,14 +86,16 @@ def test_a_model_that_keeps_dying_is_tried_less_and_less_often(world):
 
 
 def test_the_models_queue_sheds_chatter_and_never_a_command(world):
-    world.model.holding = True
+    world.reader.holding = True
     outcomes = {Priority.CHATTER: [], Priority.COMMAND: []}
     for priority, done in outcomes.items():
         for owner in range(1000):
-            job = Job(owner, PickRequest("hi"), priority, world.clock.now() + 30, done.append)
-            world.supervisor.order(job)
+            job = Job(owner, ReadRequest("hi"), priority, world.clock.now() + 30, done.append)
+            world.supervisor.models.order(job)
     world.runtime.settle()
-    assert len(outcomes[Priority.CHATTER]) == 1000 - 16 - QUEUE_LIMITS[Priority.CHATTER]
+    assert (
+        len(outcomes[Priority.CHATTER]) == 1000 - 16 - QUEUE_LIMITS[ReadRequest, Priority.CHATTER]
+    )
     world.release_model()
     assert sum(not isinstance(each, Failure) for each in outcomes[Priority.COMMAND]) == 1000
 
@@ -104,7 +107,9 @@ class TestOnThreads:
         clock = SystemClock()
         runtime = ThreadRuntime(clock)
         self.chat, self.clock = RecordingChat(clock), clock
-        self.supervisor = runtime.start(Supervisor(runtime, print, ModelHost(ScriptedModel())))
+        self.supervisor = runtime.start(
+            Supervisor(runtime, print, route_table(Models(ScriptedModel())))
+        )
         venue = Venue(self.chat, MemoryStore())
         for guild in (1, 2):
             info = GuildInfo(guild, "", "Miku", {guild * 10: ChannelInfo("general")})
@@ -126,12 +131,16 @@ class TestOnThreads:
 
     @pytest.mark.parametrize("error", [ValueError, asyncio.CancelledError])
     def test_a_crashed_actor_comes_back_with_its_state_and_its_unread_mail(self, error):
+        crashed = threading.Event()
+
         def crash(place, use):
+            crashed.set()
             raise error
 
         self.ask(1, requests.SetMood("shy"))
         self.chat.obstacle = crash
         self.mention(1)
+        assert crashed.wait(10)
         assert self.ask(1, requests.GetStatus()).status.mood == "shy"
         assert [child.restarts for child in self.supervisor.children.values()] == [1, 0]
 

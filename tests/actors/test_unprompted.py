@@ -9,7 +9,7 @@ from models.chat.messages import Failure, Presence
 from models.guild.moods import WAKING
 from models.moment import DAY, HOUR, MINUTE
 from models.speaking.posts import Post
-from models.work import PickRequest, Task
+from models.work import ReadRequest, Task
 from tests.world import MEMBERS, World
 
 PEOPLE = list(MEMBERS)
@@ -108,9 +108,11 @@ def test_a_silent_channel_gets_one_opener_however_long_it_stays_silent(world):
 
 def test_it_makes_no_small_talk_while_the_model_is_swamped(world):
     world.wait(10 * MINUTE)
-    world.model.holding = True
+    world.reader.holding = True
     for owner in range(400):
-        world.supervisor.order(Job(owner, PickRequest("hi"), Priority.CHATTER, math.inf, repr))
+        world.supervisor.models.order(
+            Job(owner, ReadRequest("hi"), Priority.CHATTER, math.inf, repr)
+        )
     chat(world, 30, every=1)
     assert world.events("decision", action="none", reason="overloaded")
     assert world.ask(requests.GetStatus()).status.budget_left == 12

@@ -1,7 +1,7 @@
 import random
 
 from models.emoji.choice import FALLBACK, choose_emoji
-from models.work import Candidate, Ranking
+from models.emoji.ranking import Candidate, Ranking
 
 
 def ranking(scores):

@@ -1,45 +1,51 @@
-import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.emoji.palette import CHEERFUL, EMOJI, FEELINGS, MILD, TENDER, WORDS, plain_form
-from models.emoji.ranking import Reading, rank, twin_of
-from models.work import CustomEmoji, PickRequest
+from models.emoji.palette import CHEERFUL, EMOJI, FEELINGS, MILD, TENDER, plain_form
+from models.emoji.ranking import meaning_of, rank
+from models.reading.reading import Reading
 
-NAMES = [feeling.name for feeling in FEELINGS]
-BAD = [feeling.name for feeling in FEELINGS if feeling.news in ("bad", "grave")]
-
-
-def reading(about=None, **chances):
-    feelings = np.array([chances.get(name, 0.0) for name in NAMES])
-    topics = about and np.array([20.0 * (word == about) for word in WORDS])
-    return Reading(feelings / feelings.sum(), topics)
+NAMES = list(FEELINGS)
+BAD = [name for name, feeling in FEELINGS.items() if feeling.news in ("bad", "grave")]
 
 
-def ranked(reading, twins=None, **request):
-    ranking = rank(reading, PickRequest("", **request), twins or {})
-    return [candidate.emoji for candidate in ranking.candidates]
+def reading(about=None, danger=0, **chances):
+    feelings = {name: chance / sum(chances.values()) for name, chance in chances.items()}
+    return Reading(feelings, {about: 1} if about else {}, danger=danger)
+
+
+def ranked(reading, **options):
+    return [candidate.emoji for candidate in rank(reading, **options).candidates]
 
 
 def test_a_clear_feeling_gives_five_sure_candidates_best_first():
-    ranking = rank(reading(amusement=1), PickRequest(""), {})
+    ranking = rank(reading(amusement=1))
     scores = [candidate.score for candidate in ranking.candidates]
     assert ranking.sure and ranking.candidates[0].emoji == "😂"
     assert len(scores) == 5 and scores == sorted(scores, reverse=True)
 
 
+@pytest.mark.parametrize(
+    ("occasion", "emoji"),
+    [("greeting", "👋"), ("welcome", "👋"), ("birthday", "🎂"), ("night", "🌙"), ("morning", "☀️")],
+)
+def test_an_occasion_has_its_own_emoji(occasion, emoji):
+    assert ranked(reading(**{occasion: 1}))[0] == emoji
+
+
 def test_a_topic_gives_its_emoji_unless_the_news_may_be_bad():
-    assert ranked(reading("dog", topic=1))[0] == "🐶"
-    assert "🐶" not in ranked(reading("dog", topic=0.7, sadness=0.3))
+    assert ranked(reading("dog", sharing=1))[0] == "🐶"
+    assert "🐶" not in ranked(reading("dog", sharing=0.7, sadness=0.3))
 
 
 def test_an_even_spread_of_feelings_is_unsure_and_mild():
-    ranking = rank(reading(**dict.fromkeys(NAMES, 1)), PickRequest(""), {})
+    ranking = rank(reading(**dict.fromkeys(NAMES, 1)))
     assert not ranking.sure and ranking.candidates[0].emoji in MILD | TENDER
 
 
-def test_scores_that_are_not_numbers_give_an_empty_ranking():
-    assert ranked(reading(joy=np.nan)) == []
+def test_a_blank_reading_gives_an_empty_ranking():
+    assert ranked(Reading()) == []
 
 
 @given(st.sampled_from(NAMES), st.sampled_from(BAD), st.floats(0.2, 1))
@@ -48,17 +54,21 @@ def test_one_chance_in_five_of_bad_news_rules_out_every_cheerful_emoji(other, ba
     assert not CHEERFUL & set(ranked(mixed))
 
 
+@given(st.sampled_from(NAMES))
+def test_danger_gets_a_caring_emoji_however_the_message_sounds(feeling):
+    calm = reading("pizza", danger=0.9, **{feeling: 1})
+    assert ranked(calm, custom={"kek:1": "😂"}) == ["🫂", "💙"]
+
+
 @given(st.sampled_from(NAMES), st.sets(st.sampled_from(EMOJI), min_size=1), st.booleans())
 def test_a_banned_emoji_never_appears_in_any_spelling(feeling, banned, toned):
     spellings = frozenset(plain_form(each) + "🏽" * toned for each in banned)
     assert not banned & set(ranked(reading("pizza", **{feeling: 1}), banned=spellings))
 
 
-def test_a_custom_emoji_leads_where_its_twin_fits_and_can_be_banned():
-    custom = (CustomEmoji("kek:1", "laughing"), CustomEmoji("blob:2", "blob"))
-    twins = {"laughing": twin_of(reading(amusement=1)), "blob": twin_of(reading(plain=1))}
-    assert ranked(reading(amusement=1), twins, custom=custom)[:2] == ["kek:1", "😂"]
-    assert "kek:1" not in ranked(reading(sadness=1), twins, custom=custom)
-    assert "blob:2" not in ranked(reading(plain=1), twins, custom=custom)
-    banned = frozenset({"kek:1"})
-    assert "kek:1" not in ranked(reading(amusement=1), twins, custom=custom, banned=banned)
+def test_a_custom_emoji_leads_where_its_meaning_fits_and_can_be_banned():
+    assert meaning_of(reading(plain=1)) is meaning_of(reading(fragment=1)) is None
+    custom = {"kek:1": meaning_of(reading(amusement=1))}
+    assert ranked(reading(amusement=1), custom=custom)[:2] == ["kek:1", "😂"]
+    assert "kek:1" not in ranked(reading(sadness=1), custom=custom)
+    assert "kek:1" not in ranked(reading(amusement=1), custom=custom, banned={"kek:1"})

@@ -1,6 +1,8 @@
-"""Turns a SmolLM2 checkpoint, as its publisher ships it, into a Q8_0 GGUF."""
+"""Turns a checkpoint of SmolLM2, SmolLM3 or the reader's base into an unquantized GGUF."""
 
+import base64
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +10,32 @@ import gguf
 import numpy as np
 from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
-from rich.console import Console
-from rich.progress import track
 
-SOURCE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-_QUANT = gguf.GGMLQuantizationType.Q8_0
+Config = dict[str, Any]
+
+_BF16 = gguf.GGMLQuantizationType.BF16
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
+_UNUSED_TENSORS = ("pooler.", "embeddings.position_ids")
 
 
 def convert(source: Path, target: Path, name: str) -> None:
     config = json.loads((source / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(target, "llama")
+    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+    writer = gguf.GGUFWriter(target, config["model_type"])
     writer.add_name(name)
-    _add_shape(writer, config)
-    _add_tokenizer(writer, source)
-    _add_tensors(writer, source, config)
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    if config["model_type"] == "bert":
+        _describe_encoder(writer, config, tokenizer)
+    else:
+        _describe_chat_model(writer, config, tokenizer)
+        gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer, quiet=True)
+    for tensor_name, weights in _tensors(source, config):
+        is_bf16 = weights.dtype == np.uint16  # numpy has no such type
+        writer.add_tensor(tensor_name, weights, raw_dtype=_BF16 if is_bf16 else None)
     save(writer)
 
 
@@ -32,51 +46,77 @@ def save(writer: gguf.GGUFWriter) -> None:
     writer.close()
 
 
-def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_head_count(config["num_attention_heads"])
+def _describe_chat_model(writer: gguf.GGUFWriter, config: Config, tokenizer: Config) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
-
-
-def _add_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
-    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
-    ids = tokenizer["model"]["vocab"]
-    control = {token["content"] for token in tokenizer["added_tokens"]}
+    added = {
+        token["content"]: gguf.TokenType.CONTROL
+        if token["special"]
+        else gguf.TokenType.USER_DEFINED
+        for token in tokenizer["added_tokens"]
+    }
+    ids = tokenizer["model"]["vocab"] | {t["content"]: t["id"] for t in tokenizer["added_tokens"]}
     tokens = sorted(ids, key=ids.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in control else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([added.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_add_bos_token(False)
-    gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer, quiet=True)
 
 
-def _add_tensors(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any]) -> None:
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    with SafetensorsLocal(source / "model.safetensors") as tensors:
-        steps = track(tensors.items(), "Converting", console=Console(stderr=True))
-        for source_name, tensor in steps:
-            name = names[source_name.removesuffix(".weight")] + ".weight"
-            weights = gguf.dequantize(tensor.mmap_bytes(), gguf.GGMLQuantizationType.BF16)
-            weights = weights.reshape(tensor.shape)
-            if "attn_q" in name:
-                weights = _interleave(weights, config["num_attention_heads"])
-            elif "attn_k" in name:
-                weights = _interleave(weights, config["num_key_value_heads"])
-            if weights.ndim == 1:
-                writer.add_tensor(name, weights)
-            else:
-                writer.add_tensor(name, gguf.quantize(weights, _QUANT), raw_dtype=_QUANT)
+def _describe_encoder(writer: gguf.GGUFWriter, config: Config, tokenizer: Config) -> None:
+    writer.add_layer_norm_eps(config["layer_norm_eps"])
+    writer.add_causal_attention(False)
+    writer.add_pooling_type(gguf.PoolingType.MEAN)
+    writer.add_token_type_count(config["type_vocab_size"])
+    pieces = tokenizer["model"]["vocab"]
+    kinds = [gguf.TokenType.NORMAL] * len(pieces)
+    for token in tokenizer["added_tokens"]:
+        kinds[token["id"]] = gguf.TokenType.CONTROL
+    kinds[tokenizer["model"]["unk_id"]] = gguf.TokenType.UNKNOWN
+    spare = range(len(pieces), config["vocab_size"])  # the embedding table has rows to spare
+    writer.add_tokenizer_model("t5")  # llama.cpp's name for SentencePiece's unigram model
+    writer.add_token_list([piece for piece, _ in pieces] + [f"[PAD{row}]" for row in spare])
+    writer.add_token_scores([float(score) for _, score in pieces] + [-10_000.0] * len(spare))
+    writer.add_token_types(kinds + [gguf.TokenType.UNUSED] * len(spare))
+    writer.add_precompiled_charsmap(
+        base64.b64decode(tokenizer["normalizer"]["precompiled_charsmap"])
+    )
+    writer.add_add_space_prefix(True)
+    writer.add_remove_extra_whitespaces(True)
+    ids = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    writer.add_bos_token_id(ids["<s>"])
+    writer.add_eos_token_id(ids["</s>"])
+    writer.add_pad_token_id(ids["<pad>"])
+    writer.add_unk_token_id(ids["<unk>"])
+    writer.add_add_bos_token(True)
+    writer.add_add_eos_token(True)
 
 
-def _interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
+def _tensors(source: Path, config: Config) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Mapped from the files and not read, so that a large model needs little memory."""
+    architecture = gguf.MODEL_ARCH[config["model_type"].upper()]
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
+    for file in sorted(source.glob("*.safetensors")):
+        with SafetensorsLocal(file) as tensors:
+            for source_name, tensor in tensors.items():
+                if source_name.startswith(_UNUSED_TENSORS):
+                    continue
+                stem, _, suffix = source_name.rpartition(".")
+                name, data = f"{names[stem]}.{suffix}", tensor.mmap_bytes()
+                if tensor.dtype == "F32":
+                    yield name, data.view(np.float32).reshape(tensor.shape)
+                elif len(tensor.shape) == 1:
+                    yield name, gguf.dequantize(data, _BF16)
+                else:
+                    weights = data.view(np.uint16).reshape(tensor.shape)
+                    yield name, _in_rotation_order(name, weights, config)
+
+
+def _in_rotation_order(name: str, weights: NDArray[Any], config: Config) -> NDArray[Any]:
     """Transformers rotates a head's two halves against each other; llama.cpp, adjacent rows."""
+    if "attn_q" not in name and "attn_k" not in name:
+        return weights
+    heads = config["num_attention_heads" if "attn_q" in name else "num_key_value_heads"]
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)

@@ -3,7 +3,6 @@
 The gguf package's reader takes seconds over a vocabulary, which every start would pay.
 """
 
-import hashlib
 import math
 import mmap
 import struct
@@ -18,60 +17,54 @@ _WIDTHS = {0: 1, 1: 1, 2: 2, 3: 2, 4: 4, 5: 4, 6: 4, 7: 1, 10: 8, 11: 8, 12: 8}
 _LENGTH = struct.Struct("<Q")
 
 
-def check_gguf(path: Path) -> None:
+def read_header(path: Path) -> "Header":
+    """Raises InputError unless the file is a whole GGUF."""
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise InputError(
-                    f"{path} is not a GGUF file. Give a .gguf model, or a preset such as small."
-                )
+                raise InputError(f"{path} is not a GGUF file.")
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                size, needed = len(data), _Header(data).file_size()
+                size, header = len(data), Header(data)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Give a .gguf file.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (struct.error, KeyError, OverflowError, RecursionError, ZeroDivisionError) as error:
         raise InputError(
-            f"{path} is cut short or damaged: its header is incomplete. Download it again."
+            f"{path} is cut short or its header is damaged. Delete it and fetch it again."
         ) from error
-    if size < needed:
+    if size < header.file_size:
         raise InputError(
-            f"{path} is cut short: it has {size:,} of {needed:,} bytes. Download it again."
+            f"{path} is cut short: it has {size:,} of {header.file_size:,} bytes. "
+            "Delete it and fetch it again."
         )
+    return header
 
 
-def fingerprint(path: Path) -> str:
-    """Tells models apart wherever they are kept, by sampling the file from end to end."""
-    size = path.stat().st_size
-    digest = hashlib.sha256(str(size).encode())
-    with path.open("rb") as file:
-        for offset in range(0, size, size // 64 + 1):
-            file.seek(offset)
-            digest.update(file.read(4096))
-    return digest.hexdigest()
-
-
-class _Header:
+class Header:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
         self._offset = 8  # past the magic number and the version
+        self.architecture = ""
+        self.shapes: dict[str, tuple[int, ...]] = {}  # by tensor
+        self.file_size = self._parse()
 
-    def file_size(self) -> int:
+    def _parse(self) -> int:
         tensor_count, key_count = self._read("QQ")
         alignment = GGUF_DEFAULT_ALIGNMENT
         for _ in range(key_count):
-            (length,) = self._read("Q")
-            key, kind = self._read(f"{length}sI")
-            if key == b"general.alignment":
+            key, (kind,) = self._text(), self._read("I")
+            if key == "general.alignment":
                 (alignment,) = self._read("I")
+            elif key == "general.architecture":
+                self.architecture = self._text()
             else:
                 self._skip(kind, 1)
         data_size = max((self._tensor_end() for _ in range(tensor_count)), default=0)
         return self._offset + (-self._offset % alignment + data_size if data_size else 0)
 
     def _tensor_end(self) -> int:
-        self._skip(GGUFValueType.STRING, 1)
-        (dimensions,) = self._read("I")
+        name, (dimensions,) = self._text(), self._read("I")
         *shape, kind, offset = self._read(f"{min(dimensions, 4)}QIQ")
+        self.shapes[name] = tuple(shape)
         if kind not in GGML_QUANT_SIZES:  # newer than the gguf package; llama.cpp will judge it
             return int(offset)
         block_length, block_bytes = GGML_QUANT_SIZES[GGMLQuantizationType(kind)]
@@ -86,6 +79,10 @@ class _Header:
                 self._offset += 8 + _LENGTH.unpack_from(self._data, self._offset)[0]
         else:
             self._offset += _WIDTHS[kind] * count
+
+    def _text(self) -> str:
+        (length,) = self._read("Q")
+        return bytes(*self._read(f"{length}s")).decode(errors="replace")
 
     def _read(self, layout: str) -> tuple[Any, ...]:
         values = struct.unpack_from("<" + layout, self._data, self._offset)

@@ -12,6 +12,7 @@ from models.replies.prompt import Turn, alternate
 
 _SLOT = re.compile(r"@@(\d+)@@")
 _OPEN_THOUGHT = re.compile(r"<think>\s*$")
+_OWN_SYSTEM_TURN = "/system_override"
 _SAMPLE = [Turn(role, "") for role in ("system", "user", "assistant", "assistant", "user", "user")]
 
 
@@ -45,6 +46,8 @@ class ChatFormat:
 
     def __init__(self, template: str, bos: str, eos: str, defuse: Defuser) -> None:
         self._defuse = defuse
+        # SmolLM3's template adds the host's date and a preamble of its own, unless told not to.
+        self._system_flag = _OWN_SYSTEM_TURN if _OWN_SYSTEM_TURN in template else ""
         # The first arrangement that the template accepts; ChatML accepts any.
         for source, keeps_system, keeps_runs in product(
             (template, CHATML_CHAT_TEMPLATE), (True, False), (True, False)
@@ -69,6 +72,8 @@ class ChatFormat:
         messages: list[Any] = [
             {"role": turn.role, "content": f"@@{index}@@"} for index, turn in enumerate(turns)
         ]
+        if turns[0].role == "system":
+            messages[0]["content"] += self._system_flag
         frame = self._formatter(messages=messages, enable_thinking=False, thinking=False).prompt
         # Mistral's moves the system turn to the end, which would spoil the cache every time.
         if list(dict.fromkeys(map(int, _SLOT.findall(frame)))) != list(range(len(turns))):

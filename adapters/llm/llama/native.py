@@ -3,8 +3,9 @@
 import ctypes
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import llama_cpp as lib
 import numpy as np
@@ -29,7 +30,12 @@ def _keep_errors(level: int, text: bytes, _: object) -> None:
 _LOG_CALLBACK = lib.llama_log_callback(_keep_errors)
 
 
-def _take_error() -> str:
+def start_backend() -> None:
+    lib.llama_log_set(_LOG_CALLBACK, ctypes.c_void_p())
+    lib.llama_backend_init()
+
+
+def take_error() -> str:
     first = _errors[0] if _errors else "no reason given"
     _errors.clear()
     return first
@@ -43,8 +49,7 @@ class Weights:
             on_progress()
             return True
 
-        lib.llama_log_set(_LOG_CALLBACK, ctypes.c_void_p())
-        lib.llama_backend_init()
+        start_backend()
         params = lib.llama_model_default_params()
         self.on_gpu = gpu_layers != 0 and lib.llama_supports_gpu_offload()
         params.n_gpu_layers = gpu_layers if self.on_gpu else 0
@@ -52,7 +57,7 @@ class Weights:
         model = lib.llama_model_load_from_file(os.fsencode(path), params)
         if not model:
             raise InputError(
-                f"llama.cpp cannot load {path} ({_take_error()}). Give another chat model, "
+                f"llama.cpp cannot load {path} ({take_error()}). Give another model, "
                 "or lower gpu_layers if the GPU's memory is short."
             )
         self.model = model
@@ -68,18 +73,25 @@ class Weights:
         )
         self.bos = self._name(lib.llama_vocab_bos(vocab))
         self.eos = self._name(lib.llama_vocab_eos(vocab))
-        self.special_tokens = {
-            token: self._name(token)
-            for token in range(self.vocab_size)
-            if lib.llama_vocab_get_attr(vocab, token) & (_SPECIAL | lib.LLAMA_TOKEN_ATTR_UNKNOWN)
-        }
         self._start = [lib.llama_vocab_bos(vocab)] if lib.llama_vocab_get_add_bos(vocab) else []
 
-    def tokenize(self, text: str) -> list[int]:
-        """Reads special tokens as such, so people's text must have been defused."""
+    @cached_property
+    def special_tokens(self) -> dict[int, str]:
+        kinds = _SPECIAL | lib.LLAMA_TOKEN_ATTR_UNKNOWN
+        return {
+            token: self._name(token)
+            for token in range(self.vocab_size)
+            if lib.llama_vocab_get_attr(self.vocab, token) & kinds
+        }
+
+    def tokenize(self, text: str, special: bool = True) -> list[int]:
+        """With `special` it reads special tokens as such, so people's text must be defused."""
         data = text.encode(errors="replace")
         tokens = (lib.llama_token * (2 * len(data) + 8))()
-        count = lib.llama_tokenize(self.vocab, data, len(data), tokens, len(tokens), False, True)
+        count = lib.llama_tokenize(self.vocab, data, len(data), tokens, len(tokens), False, special)
+        if count < 0:  # normalizing can lengthen a text many times over
+            tokens = (lib.llama_token * -count)()
+            count = lib.llama_tokenize(self.vocab, data, len(data), tokens, -count, False, special)
         return tokens[:count]
 
     def tokenize_prompt(self, text: str) -> list[int]:
@@ -97,6 +109,21 @@ class Weights:
 
     def _name(self, token: int) -> str:
         return self.piece(token).decode(errors="replace") if token >= 0 else ""
+
+
+def add_token(batch: Any, sequence: int, position: int, token: int) -> int:
+    """Returns its row in the batch."""
+    row: int = lib.llama_batch_ext_add_token(batch, sequence, token)
+    if row < 0:
+        raise RuntimeError(f"llama.cpp refused a token with status {row}")
+    # Models that also read images take up to four coordinates.
+    lib.llama_batch_ext_set_pos(batch, row, (lib.llama_pos * 4)(position, position, position, 0))
+    return row
+
+
+def process(context: Any, kind: int, batch: Any) -> None:
+    if status := lib.llama_process(context, kind, batch):
+        raise RuntimeError(f"llama.cpp failed with status {status}: {take_error()}")
 
 
 class Entry(NamedTuple):
@@ -131,7 +158,7 @@ class Context:
             context = lib.llama_init_from_model(weights.model, params)
         if not context:
             raise GuildmateError(
-                f"llama.cpp cannot make room for {cells:,} tokens ({_take_error()}). "
+                f"llama.cpp cannot make room for {cells:,} tokens ({take_error()}). "
                 "Lower context_tokens or gpu_layers, or use a smaller model."
             )
         self.handle = context
@@ -150,17 +177,10 @@ class Context:
         rows = []
         for sequence, start, tokens, wants_logits in entries:
             for position, token in enumerate(tokens, start):
-                row = lib.llama_batch_ext_add_token(self._batch, sequence, token)
-                if row < 0:
-                    raise RuntimeError(f"llama.cpp refused a token with status {row}")
-                # Models that also read images take up to four coordinates.
-                coordinates = (lib.llama_pos * 4)(position, position, position, 0)
-                lib.llama_batch_ext_set_pos(self._batch, row, coordinates)
+                row = add_token(self._batch, sequence, position, token)
             lib.llama_batch_ext_set_output_logits(self._batch, row, wants_logits)
             rows.append(row)
-        status = lib.llama_process(self.handle, lib.LLAMA_PROCESS_TYPE_DECODE, self._batch)
-        if status:
-            raise RuntimeError(f"llama.cpp failed with status {status}: {_take_error()}")
+        process(self.handle, lib.LLAMA_PROCESS_TYPE_DECODE, self._batch)
         return rows
 
     def logits(self, row: int) -> NDArray[np.float32]:

@@ -4,9 +4,17 @@ from collections.abc import Callable, Sequence
 
 from adapters.llm.llama.chat_format import Defuser
 from adapters.llm.llama.native import BATCH_TOKENS, Context, Entry, Weights
-from adapters.llm.picker import WordScores
-from models.emoji.palette import WORDS
-from models.reading.word_prompt import FEELING_CUE, PREFIX, TOPIC_CUE, Scores, Vocabulary, clip
+from adapters.llm.word_reader import WordScores
+from models.reading.excerpts import clip
+from models.reading.word_prompt import (
+    FEELING_CUE,
+    MESSAGE_TOKENS,
+    PREFIX,
+    TOPIC_CUE,
+    Scores,
+    Vocabulary,
+)
+from models.reading.words import WORDS
 
 BATCH_MESSAGES = 8
 
@@ -29,7 +37,9 @@ class LocalScorer:
             self.context.decode([Entry(_PREFIX_SEQUENCE, start, part, wants_logits=False)])
 
     def tokens(self, text: str) -> list[int]:
-        return clip(self._continuation(f" {self._defuse(text)}")) + self._feeling_cue
+        return (
+            clip(self._continuation(f" {self._defuse(text)}"), MESSAGE_TOKENS) + self._feeling_cue
+        )
 
     def score(
         self, texts: Sequence[str], wants_topic: Callable[[Scores], bool]

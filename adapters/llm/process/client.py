@@ -1,29 +1,20 @@
 """The bot's side of a model that runs in a child process."""
 
 import contextlib
-import os
 import pickle
 import queue
 import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import IO
 
 from actors.inference.port import ModelDied, ModelEvent
 from adapters.llm.event_gate import EventGate
 from adapters.llm.process.protocol import Cancel, Command, Forget, Load, Submit
+from adapters.llm.process.spawning import start_module
 from models.work import Request
-
-# The worker gets what Python, the loader and GPU drivers need, and so none of the bot's secrets.
-_INHERITED_NAMES = ("HOME", "LANG", "PATH", "SYSTEMROOT", "TEMP", "TMPDIR", "USERPROFILE")
-_INHERITED_PREFIXES = (
-    *("CUDA_", "DYLD_", "GGML_", "GOMP_", "HIP_", "HSA_", "LC_", "LD_", "LLAMA_CPP_"),
-    *("NVIDIA_", "OMP_", "ONEAPI_", "PYTHON", "ROCM_", "ROCR_", "VK_"),
-)
 
 
 class ChildModel:
@@ -79,7 +70,7 @@ class _Run:
             with self._lock:
                 if self._events.closed:
                     return
-                self._process = process = _start_worker()
+                self._process = process = start_module("adapters.llm.process.worker")
         except OSError as error:
             self._events.emit(
                 ModelDied(f"Cannot start the model process: {error}. Free some memory.")
@@ -112,29 +103,6 @@ def _spawn(target: Callable[..., object], *args: object) -> threading.Thread:
     thread = threading.Thread(target=target, args=args, name="model-pipe", daemon=True)
     thread.start()
     return thread
-
-
-def _start_worker() -> subprocess.Popen[bytes]:
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name in _INHERITED_NAMES or name.startswith(_INHERITED_PREFIXES)
-    }
-    package_root = str(Path(__file__).parents[3])
-    environment |= {
-        "PYTHONPATH": os.pathsep.join(filter(None, [package_root, os.getenv("PYTHONPATH")])),
-        "GGML_NO_BACKTRACE": "1",
-        "OPENBLAS_NUM_THREADS": "1",  # numpy's idle threads would spin on llama.cpp's cores
-    }
-    return subprocess.Popen(
-        # -P keeps a "models" folder in the working directory from hiding this program's.
-        [sys.executable, "-P", "-m", "adapters.llm.process.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=environment,
-        start_new_session=True,
-    )
 
 
 def _cause_of_death(status: int, last_words: bytes) -> str:

@@ -1,4 +1,4 @@
-"""What the bot sends to its model process. Model events come back; both are pickled."""
+"""What the bot sends to a model process. Model events come back; both are pickled."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,16 +7,23 @@ from models.work import Request
 
 
 @dataclass(frozen=True, slots=True)
-class Load:
-    """The first command, and only then."""
-
+class LoadChatModel:
     path: Path
-    cache_folder: Path
     threads: int | None
     context_tokens: int
     cache_mb: int
     gpu_layers: int
     calibrate: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LoadReader:
+    path: Path
+    adapter: Path
+    heads: Path
+
+
+Load = LoadChatModel | LoadReader  # the first command, and only then
 
 
 @dataclass(frozen=True, slots=True)

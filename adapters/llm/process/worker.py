@@ -1,20 +1,18 @@
-"""The model process: commands on standard input, events on standard output."""
+"""A model process: commands on standard input, events on standard output."""
 
-import ctypes
 import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 from typing import Any
+
+from adapters.llm.process.spawning import end_with_parent
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform == "linux":
-        # PR_SET_PDEATHSIG ends it with its parent even while it is stopped or stuck.
-        ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+    end_with_parent()
     # Whatever a library prints must not land among the events.
     events = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -22,7 +20,9 @@ def main() -> None:
     threading.Thread(target=_read_commands, args=(inbox,), daemon=True).start()
 
     from actors.inference.port import ModelDied, ModelEvent
-    from adapters.llm.process.chat_loop import Engine
+    from adapters.llm.process.chat_loop import ChatLoop
+    from adapters.llm.process.protocol import LoadReader
+    from adapters.llm.process.reader_loop import ReaderLoop
     from models.errors import GuildmateError, InputError
 
     def send(event: ModelEvent) -> None:
@@ -30,7 +30,13 @@ def main() -> None:
         events.flush()
 
     try:
-        Engine(inbox.get(), send).run(inbox)
+        load = inbox.get()
+        loop = ReaderLoop(load, send) if isinstance(load, LoadReader) else ChatLoop(load, send)
+        while True:
+            if loop.has_work and inbox.empty():
+                loop.work()
+            else:
+                loop.obey(inbox.get())
     except GuildmateError as error:
         send(ModelDied(str(error), bad_input=isinstance(error, InputError)))
 

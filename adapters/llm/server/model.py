@@ -5,19 +5,17 @@ import contextlib
 import threading
 from collections.abc import Callable
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import aiohttp
 
 from actors.inference.port import JobDone, JobFailed, ModelBusy, ModelDied, ModelEvent, ModelReady
-from adapters.llm.calibrator import Calibrator
 from adapters.llm.event_gate import EventGate
 from adapters.llm.options import ModelOptions
-from adapters.llm.picker import Picker
 from adapters.llm.process.protocol import Cancel, Submit
 from adapters.llm.server.api import ServerApi, ServerError
 from adapters.llm.server.scorers import ChatScorer, LlamaServerScorer
+from adapters.llm.word_reader import WordReader
 from models.errors import GuildmateError, InputError
 from models.replies.prompt import (
     MAX_REPLY_TOKENS,
@@ -27,22 +25,21 @@ from models.replies.prompt import (
     reply_turns,
 )
 from models.settings.persona import estimate_tokens
-from models.work import Completion, PickRequest, ReplyRequest, Request
+from models.work import Completion, ReadRequest, ReplyRequest, Request
 
-_MAX_PICKS = 8
+_MAX_READS = 8
 _MAX_REPLIES = 4
 _TOKENS_PER_TURN = 6
 
 
 class ServerModel:
-    def __init__(self, options: ModelOptions, cache_folder: Path) -> None:
+    def __init__(self, options: ModelOptions) -> None:
         self._options = options
-        self._cache_folder = cache_folder
         self._run: _Run | None = None
 
     def start(self, notify: Callable[[ModelEvent], None]) -> None:
         self.stop()
-        self._run = _Run(self._options, self._cache_folder, notify)
+        self._run = _Run(self._options, notify)
 
     def submit(self, job_id: int, request: Request) -> None:
         if run := self._run:
@@ -64,16 +61,13 @@ class ServerModel:
 class _Run:
     """One connection's life, on an event loop in its own thread."""
 
-    def __init__(
-        self, options: ModelOptions, cache_folder: Path, notify: Callable[[ModelEvent], None]
-    ) -> None:
+    def __init__(self, options: ModelOptions, notify: Callable[[ModelEvent], None]) -> None:
         self._options = options
-        self._cache_folder = cache_folder
         self._events = EventGate(notify)
         self._room = options.context_tokens
         self._inbox: asyncio.Queue[Submit | Cancel] = asyncio.Queue()
-        self._picks: dict[int, PickRequest] = {}
-        self._picks_waiting = asyncio.Event()
+        self._reads: dict[int, ReadRequest] = {}
+        self._reads_waiting = asyncio.Event()
         self._replies: dict[int, asyncio.Task[None]] = {}
         self._loop = asyncio.new_event_loop()
         self._main = self._loop.create_task(self._serve())
@@ -99,16 +93,16 @@ class _Run:
 
     async def _serve(self) -> None:
         try:
-            connector = aiohttp.TCPConnector(limit=_MAX_PICKS + _MAX_REPLIES)
+            connector = aiohttp.TCPConnector(limit=_MAX_READS + _MAX_REPLIES)
             async with (
                 aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()) as http,
                 asyncio.TaskGroup() as tasks,
             ):
                 tasks.create_task(self._show_life())
                 api = ServerApi(http, self._options)
-                picker = await self._connect(api)
-                self._events.emit(ModelReady(str(api.model), None, _MAX_PICKS, _MAX_REPLIES))
-                tasks.create_task(self._pick_forever(picker))
+                reader = await self._connect(api)
+                self._events.emit(ModelReady(str(api.model), None, _MAX_READS, _MAX_REPLIES))
+                tasks.create_task(self._read_forever(reader))
                 while True:
                     self._obey(await self._inbox.get(), api, tasks)
         except* Exception as errors:
@@ -122,7 +116,7 @@ class _Run:
             await asyncio.sleep(1)
             self._events.emit(ModelBusy())
 
-    async def _connect(self, api: ServerApi) -> Picker:
+    async def _connect(self, api: ServerApi) -> WordReader:
         listed = {model["id"]: model for model in (await api.call("/v1/models"))["data"] or []}
         if api.model is None and len(listed) != 1:
             raise InputError(
@@ -137,43 +131,32 @@ class _Run:
                 settings = (await api.call("/props"))["default_generation_settings"]
                 self._room = min(self._room, settings["n_ctx"] or self._room)
         scorer = await LlamaServerScorer.connect(api) if exact else ChatScorer(api)
-        model_id = repr((api.model, exact, (about.get("meta") or {}).get("size")))
-        picker = Picker(scorer, Calibrator(model_id, self._cache_folder), self._options.calibrate)
-        await asyncio.to_thread(picker.warm_up)
-        return picker
+        return WordReader(scorer, self._options.calibrate)
 
     def _obey(self, command: Submit | Cancel, api: ServerApi, tasks: asyncio.TaskGroup) -> None:
         match command:
-            case Submit(job_id, PickRequest() as request):
-                self._picks[job_id] = request
-                self._picks_waiting.set()
+            case Submit(job_id, ReadRequest() as request):
+                self._reads[job_id] = request
+                self._reads_waiting.set()
             case Submit(job_id, ReplyRequest() as request):
                 task = self._replies[job_id] = tasks.create_task(self._reply(api, job_id, request))
                 task.add_done_callback(lambda _: self._replies.pop(job_id, None))
             case Cancel(job_id):
-                self._picks.pop(job_id, None)
+                self._reads.pop(job_id, None)
                 if job_id in self._replies:
                     self._replies[job_id].cancel()
 
-    async def _pick_forever(self, picker: Picker) -> None:
-        failing = False  # chores wait until the server has answered a pick again
+    async def _read_forever(self, reader: WordReader) -> None:
         while True:
-            if not self._picks and (failing or not picker.has_chores):
-                self._picks_waiting.clear()
-                await self._picks_waiting.wait()
-                continue
-            picks, self._picks = self._picks, {}
+            await self._reads_waiting.wait()
+            self._reads_waiting.clear()
+            jobs, self._reads = self._reads, {}
             try:
-                if picks:
-                    rankings = await asyncio.to_thread(picker.pick, list(picks.values()))
-                    for job_id, ranking in zip(picks, rankings, strict=True):
-                        self._events.emit(JobDone(job_id, ranking))
-                else:
-                    await asyncio.to_thread(picker.do_chore)
-                failing = False
+                readings = await asyncio.to_thread(reader.read, [job.text for job in jobs.values()])
+                for job_id, reading in zip(jobs, readings, strict=True):
+                    self._events.emit(JobDone(job_id, reading))
             except Exception as error:  # an answer of the wrong shape can raise anything
-                failing = True
-                for job_id in picks:
+                for job_id in jobs:
                     self._events.emit(JobFailed(job_id, _reason(error)))
 
     async def _reply(self, api: ServerApi, job_id: int, request: ReplyRequest) -> None:

@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from adapters.llm.picker import WordScores
 from adapters.llm.server.api import ServerApi, defuse
-from models.emoji.palette import WORDS
+from adapters.llm.word_reader import WordScores
+from models.reading.excerpts import clip
 from models.reading.word_prompt import (
     FEELING_CUE,
     PREFIX,
@@ -18,9 +18,9 @@ from models.reading.word_prompt import (
     Scores,
     Vocabulary,
     as_chat,
-    clip,
     spellings_needed,
 )
+from models.reading.words import WORDS
 
 _MESSAGE_CHARACTERS = 200
 _LIFT = 60  # added to every word's logit, so that the words are the server's top tokens

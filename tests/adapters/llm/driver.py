@@ -4,8 +4,9 @@ import itertools
 import queue
 
 from actors.inference.port import JobDone, JobFailed, ModelBusy, ModelReady
+from models.emoji.ranking import rank
 from models.settings.persona import MIKU
-from models.work import Line, PickRequest, ReplyRequest
+from models.work import Line, ReadRequest, ReplyRequest
 
 
 class Driver:
@@ -43,8 +44,11 @@ class Driver:
             results[event.job_id] = event.result if isinstance(event, JobDone) else event
         return [results[job_id] for job_id in job_ids]
 
+    def read(self, *texts, whole=False):
+        return self.run(*(ReadRequest(text, whole) for text in texts))
+
     def best_emoji(self, texts):
-        return [ranking.candidates[0].emoji for ranking in self.run(*map(PickRequest, texts))]
+        return [rank(reading).candidates[0].emoji for reading in self.read(*texts)]
 
 
 def chat(*texts, conversation="general", persona=MIKU, **fields):

@@ -7,8 +7,8 @@ import pytest
 
 from adapters.llm.llama.native import Context, Entry
 from adapters.llm.llama.scorer import LocalScorer
-from models.emoji.palette import WORDS
 from models.reading.word_prompt import TOPIC_CUE, Vocabulary
+from models.reading.words import WORDS
 from models.work import Task
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import FAMILIES, random_model

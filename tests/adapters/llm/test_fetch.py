@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from adapters.llm.files.cache_folder import writing
 from adapters.llm.files.fetch import fetch_model
-from adapters.llm.files.gguf_file import fingerprint
 from models.errors import InputError
 from tests.adapters.llm.families import random_model
 
@@ -122,13 +121,6 @@ def test_a_file_cut_anywhere_is_reported_as_cut_short(whole, tmp_path, data):
     (tmp_path / "cut.gguf").write_bytes(whole[:length])
     with pytest.raises(InputError, match="cut short"):
         fetch_model(str(tmp_path / "cut.gguf"))
-
-
-def test_a_fingerprint_follows_the_weights_and_not_the_name(whole, tmp_path):
-    half = len(whole) // 2
-    for name, content in {"a": whole, "b": whole, "c": whole[:half].ljust(len(whole))}.items():
-        (tmp_path / name).write_bytes(content)
-    assert fingerprint(tmp_path / "a") == fingerprint(tmp_path / "b") != fingerprint(tmp_path / "c")
 
 
 def test_an_interrupted_conversion_leaves_no_model_behind(tmp_path):

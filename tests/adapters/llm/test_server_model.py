@@ -9,10 +9,11 @@ import urllib.request
 import pytest
 
 from actors.inference.port import JobFailed, ModelDied
-from adapters.llm.factory import open_model
+from adapters.llm.factory import open_chat_model
 from adapters.llm.options import ModelOptions
 from models.emoji.palette import CHEERFUL
-from models.work import Completion, PickRequest
+from models.emoji.ranking import rank
+from models.work import Completion, ReadRequest
 from tests.adapters.llm.driver import Driver, chat
 
 KEY = "sk-very-secret"
@@ -20,7 +21,9 @@ MESSAGES = ["my dog died", "thanks so much!", "lol that's hilarious", "making pa
 
 
 def connect(url, **options):
-    return Driver(open_model(ModelOptions(model_url=url, calibrate=False, **options), "unused"))
+    return Driver(
+        open_chat_model(ModelOptions(model_url=url, calibrate=False, **options), "unused")
+    )
 
 
 def saying(text, **extra):
@@ -71,16 +74,13 @@ def death_at_start(url, **options):
     return death
 
 
-def test_llama_server_ranks_emoji_as_the_local_worker_does(llama_server_url, small_gguf, tmp_path):
-    renamed = tmp_path / "uncalibrated.gguf"
-    renamed.write_bytes(small_gguf.read_bytes() + b"\0")
-    requests = [PickRequest(text) for text in MESSAGES]
-    with Driver(open_model(ModelOptions(calibrate=False), str(renamed))) as local:
-        expected = local.run(*requests)
+def test_llama_server_reads_as_the_local_worker_does(llama_server_url, small_gguf):
+    with Driver(open_chat_model(ModelOptions(calibrate=False), str(small_gguf))) as local:
+        expected = local.read(*MESSAGES)
     with connect(llama_server_url) as remote:
-        for actual, wanted in zip(remote.run(*requests), expected, strict=True):
-            assert actual.candidates[0].emoji in [each.emoji for each in wanted.candidates]
-            assert actual.candidates[0].score == pytest.approx(wanted.candidates[0].score, abs=0.1)
+        for actual, wanted in zip(remote.read(*MESSAGES), expected, strict=True):
+            feeling = max(wanted.feelings, key=wanted.feelings.get)
+            assert actual.feelings[feeling] == pytest.approx(wanted.feelings[feeling], abs=0.1)
 
 
 def test_llama_server_writes_a_reply(llama_server_url):
@@ -113,7 +113,7 @@ def test_without_logprobs_the_word_it_writes_is_used(server):
     with connect(server.url) as driver:
         assert driver.best_emoji(["dinner is here"]) == ["🍕"]
         server.answer = lambda _: saying("%%%")
-        assert not driver.run(PickRequest("dinner is here"))[0].sure
+        assert not rank(*driver.read("dinner is here")).sure
 
 
 def test_peoples_text_reaches_the_server_without_anything_like_a_special_token(server):
@@ -146,14 +146,14 @@ def test_a_server_that_refuses_the_thinking_fields_is_asked_without_them(server)
 def test_an_answer_of_the_wrong_shape_fails_the_job(server, junk):
     server.answer = lambda _: junk
     with connect(server.url) as driver:
-        for failure in driver.run(chat("Ana: hi"), PickRequest("hi")):
+        for failure in driver.run(chat("Ana: hi"), ReadRequest("hi")):
             assert isinstance(failure, JobFailed) and "model_url" in failure.reason
 
 
 def test_a_silent_server_times_out(server):
     server.answer = lambda _: server.release.wait()
     with connect(server.url, model_timeout_seconds=1) as driver:
-        assert "model_timeout_seconds" in driver.run(PickRequest("hi"))[0].reason
+        assert "model_timeout_seconds" in driver.run(ReadRequest("hi"))[0].reason
 
 
 def test_cancelling_and_stopping_leave_no_answer_and_no_thread(server):
@@ -164,7 +164,7 @@ def test_cancelling_and_stopping_leave_no_answer_and_no_thread(server):
         driver.model.cancel(job_id)
         assert driver.run(chat("Ana: hi", seed=1))[0].text == "Hi."
         server.bodies.get()
-        driver.submit(PickRequest("hi"))
+        driver.submit(ReadRequest("hi"))
         server.bodies.get()
     for thread in threading.enumerate():
         if thread.name.startswith(("model-server", "asyncio_")):

@@ -11,7 +11,7 @@ import pytest
 
 from adapters.actor_system import running
 from adapters.config.host_settings import HostSettings
-from adapters.llm.factory import open_model
+from adapters.llm.factory import open_models
 from adapters.panel.server import STATIC, Panel
 from adapters.panel.sign_in import chosen_token, panel_token
 from models.errors import InputError
@@ -29,7 +29,7 @@ def with_own_panel(check, **settings):
         host = HostSettings(_env_file=None, panel_port=0, model_url=model.url, **settings)
         with Panel(host, "open sesame") as panel:
             async with (
-                running(open_model(host, "tiny"), 60) as core,
+                running(open_models(host, "tiny"), 60) as core,
                 panel.serving(core, lambda: pytest.fail("The playground was opened")) as app,
             ):
                 await asyncio.to_thread(check, Client(panel.url, "open sesame"), app)

@@ -1,13 +1,13 @@
 """Emoji from a real model, on messages that its calibration has not seen."""
 
 import pytest
-
 from adapters.llm.calibrator import Calibrator
+from adapters.llm.picker import Picker
+
 from adapters.llm.factory import open_model
 from adapters.llm.files.gguf_file import fingerprint
 from adapters.llm.llama.scorer import LocalScorer
 from adapters.llm.options import ModelOptions
-from adapters.llm.picker import Picker
 from adapters.llm.process.threads import ThreadGovernor
 from models.emoji.palette import CHEERFUL
 from models.work import CustomEmoji, PickRequest

@@ -1,0 +1,60 @@
+"""The reader's work: the excerpts of waiting messages, a batch at a time."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from os import getpid
+
+import numpy as np
+
+from actors.inference.port import JobDone, ModelEvent, ModelReady
+from adapters.llm.llama.encoder import BATCH_TEXTS, Encoder
+from adapters.llm.llama.native import Weights
+from adapters.llm.process.protocol import Cancel, Command, LoadReader, Submit
+from models.reading.excerpts import combine, excerpts
+from models.reading.heads import Heads
+from models.reading.reading import Reading
+from models.work import ReadRequest
+
+# A second thread gains little on passes this short, and stalls whenever the chat model has its
+# core. The chat model's own count follows the cores that this process leaves free.
+_THREADS = 1
+
+
+@dataclass(slots=True)
+class _Message:
+    job_id: int
+    excerpts: list[str]
+    parts: list[Reading] = field(default_factory=list)
+
+
+class ReaderLoop:
+    def __init__(self, load: LoadReader, send: Callable[[ModelEvent], None]) -> None:
+        self._send = send
+        self._encoder = Encoder(Weights(load.path, 0, lambda: None), load.adapter)
+        self._heads = Heads(np.load(load.heads))
+        self._waiting: deque[_Message] = deque()
+        self._encoder.encode([self._encoder.tokens("The first pass is slow.")], _THREADS)
+        send(ModelReady(load.path.stem, getpid(), 2 * BATCH_TEXTS, 0))
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._waiting)
+
+    def obey(self, command: Command) -> None:
+        match command:
+            case Submit(job_id, ReadRequest(text, whole)):
+                self._waiting.append(_Message(job_id, excerpts(text, whole)))
+            case Cancel(job_id):
+                self._waiting = deque(each for each in self._waiting if each.job_id != job_id)
+
+    def work(self) -> None:
+        """One excerpt of each message, so that a long one holds no other up."""
+        batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_TEXTS))]
+        tokens = [self._encoder.tokens(each.excerpts[len(each.parts)]) for each in batch]
+        for message, states in zip(batch, self._encoder.encode(tokens, _THREADS), strict=True):
+            message.parts.append(self._heads.read(states))
+            if len(message.parts) < len(message.excerpts):
+                self._waiting.append(message)
+            else:
+                self._send(JobDone(message.job_id, combine(message.parts)))

@@ -1,0 +1,1 @@
+"""How the reader's weights are made. It is not installed with the package."""
