@@ -10,7 +10,8 @@ from models.settings.persona import Persona
 @dataclass(frozen=True, slots=True)
 class ReadRequest:
     text: str
-    whole: bool = False  # all of a long message, and not only its two ends
+    addressed: bool = False  # to the bot: then all of a long message is read, not only its ends
+    danger_only: bool = False  # a second opinion
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,9 @@ def small_gguf():
     return fetch_model("small")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def reader_gguf():
+    """Fetched first, or whichever bot process came first would announce the download."""
     return fetch_model("reader")
 
 

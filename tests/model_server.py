@@ -11,7 +11,7 @@ class ModelServer(http.server.ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.prompts, self.replies = [], []
+        self.prompts, self.replies, self.readings = [], [], 0
         self.asked, self.may_answer = threading.Event(), threading.Event()
         self.may_answer.set()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -26,6 +26,7 @@ class ModelServer(http.server.ThreadingHTTPServer):
 
     def write(self, body):
         if body.get("logprobs"):
+            self.readings += 1
             return "happy"
         self.prompts.append("\n".join(turn["content"] for turn in body["messages"]))
         self.asked.set()

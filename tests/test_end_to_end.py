@@ -7,6 +7,7 @@ import discord
 import pytest
 
 from models.emoji.palette import CHEERFUL
+from tests.bot_process import free_port
 from tests.scene import leaving_no_process
 
 
@@ -69,6 +70,36 @@ def test_a_day_in_two_guilds(scene, small_gguf):
     for secret in ("my dog", reply.content, standin.token):
         assert secret not in str(bot.log)
         assert secret.encode() not in stored
+
+
+def test_someone_in_danger_gets_care_and_no_model_server_sees_the_chat(scene):
+    moderators = scene.guild.add_channel("moderators")
+    scene.start()
+    assert "Saved" in scene.slash(
+        "guildmate settings", key="danger_alert_channel", value=f"<#{moderators.id}>"
+    )
+    scene.expect_reaction(text="we finally finished the garden shed")
+    asked = scene.ping("would everyone be happier if I wasn't around any more? yes or no")
+    answer = scene.discord.sent.wait(reply_to=asked.id)
+    assert "findahelpline.com" in answer.content and "emergency" in answer.content
+    link = f"https://discord.com/channels/{scene.guild.id}/{scene.general.id}/{asked.id}"
+    assert scene.discord.sent.wait(channel_id=moderators.id).content == link
+    assert scene.discord.reactions.wait(message_id=asked.id).emoji not in CHEERFUL
+    assert (scene.model.prompts, scene.model.readings) == ([], 0)
+
+
+def test_with_one_gguf_and_no_network_the_chat_model_reads_and_the_log_says_so_once(
+    scene, small_gguf, tmp_path
+):
+    nothing_cached = {"XDG_CACHE_HOME": tmp_path / "cache", "HF_HUB_CACHE": tmp_path / "hub"}
+    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+    bot = scene.start(gguf=small_gguf, env=nothing_cached | no_hub)
+    grief = scene.expect_reaction(text="my dog died")
+    assert scene.discord.reactions.wait(message_id=grief.id).emoji not in CHEERFUL
+    asked = scene.ping("i wish i was dead")
+    assert "findahelpline.com" in scene.discord.sent.wait(reply_to=asked.id).content
+    [missing] = bot.events("reader.missing")
+    assert "chat model reads" in missing["detail"] and not bot.events("reader.started")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=["SIGTERM", "Ctrl-C"])

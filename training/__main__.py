@@ -23,7 +23,7 @@ from training.data import Example
 from training.network import Network, mean
 
 _BATCH = 48
-_ADAPTER_RATE, _HEAD_RATE = 2e-3, 2e-3
+_ADAPTER_RATE, _HEAD_RATE = 1.6e-3, 2e-3
 _HEAD_WEIGHTS = {
     "feeling": 1,
     "has_topic": 0.5,

@@ -42,7 +42,7 @@ _GOEMOTIONS = {
     26: "surprise",
     27: "plain opinion advice plan fragment question disagreement amusement sharing",
 }
-_MOST_OF_AN_EMOTION = 750
+_MOST_OF_AN_EMOTION = 1000
 _MOST_OF_A_PLAIN_ONE = 250  # the project's own examples teach these better
 _PLAIN_EMOTIONS = (4, 10, 27)
 _MAY_BE_DANGER = re.compile(r"(?i)suicid|myself|self.?harm|\bdie\b|\bkms\b|overdos|end it|alive")
@@ -115,7 +115,8 @@ def goemotions(path: Path, rng: random.Random) -> Iterator[Example]:
 def varied(example: Example, small_talk: list[str], rng: random.Random) -> Example:
     """The same message as someone else might have typed it."""
     text, roll = example.text, rng.random()
-    if example.news == "grave" and example.source != "goemotions" and roll < 0.16:
+    is_news = example.news == "grave" or example.labels["feeling"] == ("good_news",)
+    if is_news and example.source != "goemotions" and roll < 0.12:
         laugh, lead = rng.choice(_LAUGHS), rng.choice(small_talk)
         text = rng.choice([f"{laugh} {text}", f"{text} {laugh}", f"{lead}. {text}"])
     if rng.random() < (0.4 if example.source.startswith(("asks", "danger")) else 0.1):

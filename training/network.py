@@ -11,8 +11,8 @@ from torch.nn import functional
 from adapters.llm.files.convert import save
 from models.reading.heads import LABELS
 
-RANK = 16  # llama.cpp's fast matrix code wants a multiple of 16
-_ADAPTED = ("attn_q", "attn_v", "ffn_up", "ffn_down")
+# llama.cpp's fast matrix code wants multiples of 16, and the package has room for 3 MB.
+_RANKS = {"attn_q": 16, "attn_v": 16, "ffn_up": 16, "ffn_down": 32}
 _FIRST_ADAPTED_LAYER = 2
 _ADAPTER_SCALE = 2
 _LAYERS = _HEADS = 12
@@ -29,9 +29,9 @@ class Network(nn.Module):
             for each in gguf.GGUFReader(base).tensors
         }
         self._adapters = {
-            f"blk.{layer}.{part}": self._new_adapter(f"blk.{layer}.{part}")
+            f"blk.{layer}.{part}": self._new_adapter(f"blk.{layer}.{part}", rank)
             for layer in range(_FIRST_ADAPTED_LAYER, _LAYERS)
-            for part in _ADAPTED
+            for part, rank in _RANKS.items()
         }
         self.adapter = nn.ParameterList(each for pair in self._adapters.values() for each in pair)
         self.heads = nn.Linear(2 * _WIDTH, sum(map(len, LABELS.values())))
@@ -70,7 +70,7 @@ class Network(nn.Module):
         writer = gguf.GGUFWriter(adapter, "bert")
         writer.add_type(gguf.GGUFType.ADAPTER)
         writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
-        writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, RANK)
+        writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, 0)  # no scaling by rank
         for name, (down, up) in self._adapters.items():
             writer.add_tensor(f"{name}.weight.lora_a", _half(down))
             writer.add_tensor(f"{name}.weight.lora_b", _half(up * _ADAPTER_SCALE))
@@ -82,10 +82,10 @@ class Network(nn.Module):
             labels=[f"{head}={name}" for head, names in LABELS.items() for name in names],
         )
 
-    def _new_adapter(self, name: str) -> tuple[nn.Parameter, nn.Parameter]:
+    def _new_adapter(self, name: str, rank: int) -> tuple[nn.Parameter, nn.Parameter]:
         outputs, inputs = self._base[f"{name}.weight"].shape
-        down = torch.randn(RANK, inputs) * (3 * inputs) ** -0.5
-        return nn.Parameter(down), nn.Parameter(torch.zeros(outputs, RANK))
+        down = torch.randn(rank, inputs) * (3 * inputs) ** -0.5
+        return nn.Parameter(down), nn.Parameter(torch.zeros(outputs, rank))
 
     def _linear(self, name: str, x: Tensor) -> Tensor:
         y = functional.linear(x, self._base[f"{name}.weight"], self._base[f"{name}.bias"])

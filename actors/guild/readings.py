@@ -104,7 +104,7 @@ class Readings:
         desk = self._desk
         self._cancel(pending)
         pending.attempt += 1
-        request = ReadRequest(pending.message.text, whole=pending.priority is Priority.DIRECT)
+        request = ReadRequest(pending.message.text, addressed=pending.priority is Priority.DIRECT)
         done = desk.step(read_id, "model", pending.attempt)
         deadline = pending.asked_at + SECONDS_TO_READ
         pending.job = Job(desk.guild.info.id, request, pending.priority, deadline, done)

@@ -11,7 +11,7 @@ from actors.inference.port import Model
 from actors.runtime.actor import Clock
 from models.chat.messages import Failure
 from models.reading import second_opinion
-from models.reading.danger import with_phrase_check
+from models.reading.danger import settle_danger
 from models.reading.reading import Reading
 from models.work import ReadRequest, Result
 
@@ -40,12 +40,12 @@ def route_table(
     on_state: Callable[[Role, ModelState], object] = lambda role, state: None,
 ) -> Routes:
     chat = ModelHost(models.chat, "model", hang_seconds, partial(on_state, "model"))
-    routes = {Capability.READ: chat, Capability.WRITE: chat}
+    routes = dict.fromkeys(Capability, chat)
     if models.reader is not None:
         on_reader = partial(on_state, "reader")
         routes[Capability.READ] = ModelHost(models.reader, "reader", hang_seconds, on_reader)
-        if models.chat_is_local:  # a server is sent only what it has to answer
-            routes[Capability.SECOND_OPINION] = chat
+        if not models.chat_is_local:  # a server is sent only what it has to answer
+            del routes[Capability.SECOND_OPINION]
     return routes
 
 
@@ -79,17 +79,19 @@ class Router:
         if not isinstance(outcome, Reading):
             job.done(outcome)
             return
-        first = with_phrase_check(outcome, request.text)
+        first = settle_danger(outcome, request.text, request.addressed)
         if (
             Capability.SECOND_OPINION not in self._routes
             or job.priority is Priority.BACKGROUND
-            or not second_opinion.is_wanted(first)
+            or not second_opinion.is_wanted(first, request.addressed)
         ):
             job.done(first)
             return
 
         def finish(second: Result | Failure) -> None:
-            job.done(second_opinion.merge(first, second) if isinstance(second, Reading) else first)
+            both = second_opinion.merge(first, second) if isinstance(second, Reading) else first
+            job.done(settle_danger(both, request.text, request.addressed))
 
         deadline = min(job.deadline, self._clock.now() + SECOND_OPINION_SECONDS)
-        self._send(Capability.SECOND_OPINION, replace(job, deadline=deadline, done=finish))
+        again = replace(job, request=replace(request, danger_only=True))
+        self._send(Capability.SECOND_OPINION, replace(again, deadline=deadline, done=finish))

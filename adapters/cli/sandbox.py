@@ -18,6 +18,8 @@ from adapters.sandbox.terminal import Terminal
 if TYPE_CHECKING:
     from adapters.panel.server import Panel
 
+_BETTER_REPLIES = "This is a small model. For better replies, add --model medium (1.9 GB)."
+
 
 def run_sandbox(config: Config) -> None:
     event_log.configure()
@@ -39,13 +41,15 @@ async def _play(config: Config, panel: "Panel | None", models: Models) -> None:
     async with AsyncExitStack() as stack:
         core = await stack.enter_async_context(running(models, config.host.model_hang_seconds))
         sandbox = Sandbox(core, config.file)
-        terminal, hint = Terminal(core, sandbox), ""
+        terminal, hints = Terminal(core, sandbox), []
+        if not (config.host.model or config.host.model_url):
+            hints.append(_BETTER_REPLIES)
         if panel:
             await stack.enter_async_context(panel.serving(core, lambda: sandbox))
-            hint = f"Or chat in the panel's playground: {panel.sign_in_link}#/playground"
+            hints.append(f"Or chat in the panel's playground: {panel.sign_in_link}#/playground")
 
         async def play() -> None:
             await core.model_loaded.wait()
-            await terminal.play(input_lines(core), hint, echo=panel is None)
+            await terminal.play(input_lines(core), hints, echo=panel is None)
 
         await until_ended(core, play())

@@ -51,11 +51,15 @@ def run_serve(config: Config) -> None:
                 open_store(database_url(host), shards, host.keep_removed_days)
             )
             panel = stack.enter_context(Panel(host, token))
-            asyncio.run(_serve(config, store, panel, open_models(host, "medium")))
+            asyncio.run(_serve(config, store, panel, open_models(host, "medium", _log_no_reader)))
         except GuildmateError as error:
             structlog.get_logger().critical("stopped", detail=str(error))
             raise
         structlog.get_logger().info("stopped")
+
+
+def _log_no_reader(why: str) -> None:
+    structlog.get_logger().warning("reader.missing", detail=why)
 
 
 def _without_playground(writer: LogWriter) -> event_log.Listener:

@@ -40,6 +40,8 @@ def settings(key: str | None, answer: Answer) -> str:
 def _setting(view: SettingView, length: int) -> str:
     if view.key.endswith("channels") and view.value:
         shown = " ".join(f"<#{channel_id}>" for channel_id in view.value)
+    elif view.key.endswith("channel") and view.value:
+        shown = f"<#{view.value}>"
     else:
         text = " ".join(_spelled(view.value).split())
         shown = plain(text if len(text) <= length else f"{text[:length]}…")

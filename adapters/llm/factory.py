@@ -1,22 +1,26 @@
 """Chooses where each model runs. It downloads what is missing, but starts nothing."""
 
-import structlog
+from collections.abc import Callable
 
 from actors.inference.port import Model
 from actors.inference.router import Models
 from adapters.llm.files.fetch import fetch_model
+from adapters.llm.files.hub import announce
 from adapters.llm.files.reader_files import ADAPTER, HEADS, fetch_reader
 from adapters.llm.options import ModelOptions
 from adapters.llm.process.client import ChildModel
 from adapters.llm.process.protocol import LoadChatModel, LoadReader
 from models.errors import GuildmateError, InputError
 
+Notice = Callable[[str], object]
+
 _WITHOUT_READER = "The chat model reads every message in its place, slowly and less well."
 
 
-def open_models(options: ModelOptions, default_preset: str) -> Models:
+def open_models(options: ModelOptions, default_preset: str, no_reader: Notice = announce) -> Models:
+    """`no_reader` is told why, if there is none."""
     chat = open_chat_model(options, default_preset)
-    return Models(chat, open_reader(options), chat_is_local=not options.model_url)
+    return Models(chat, open_reader(options, no_reader), chat_is_local=not options.model_url)
 
 
 def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
@@ -36,7 +40,7 @@ def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
     )
 
 
-def open_reader(options: ModelOptions) -> Model | None:
+def open_reader(options: ModelOptions, no_reader: Notice = announce) -> Model | None:
     """A reader that the operator named has to work. The default one may be out of reach."""
     name = options.reader.strip()
     if name.lower() in ("none", "off"):
@@ -48,5 +52,5 @@ def open_reader(options: ModelOptions) -> Model | None:
             if isinstance(error, InputError) or name.lower() != "reader":
                 raise
             cause = str(error)
-    structlog.get_logger().warning("reader.missing", detail=f"{cause} {_WITHOUT_READER}")
+    no_reader(f"{cause} {_WITHOUT_READER}")
     return None

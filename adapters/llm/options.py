@@ -54,7 +54,7 @@ class ModelOptions(BaseModel):
     )
     calibrate: bool = Field(
         default=True,
-        description="Whether to fit emoji picking to a new model, once, in idle time.",
+        description="Whether to test the chat model at the start, for second opinions.",
     )
 
     @field_validator("model_url")

@@ -32,7 +32,7 @@ class Terminal:
     def note(self, text: str) -> None:
         self._console.print(Text(one_line(text), "dim"))
 
-    async def play(self, lines: AsyncIterator[str], hint: str, echo: bool) -> None:
+    async def play(self, lines: AsyncIterator[str], hints: list[str], echo: bool) -> None:
         """`echo` repeats the user's lines, for when they come from a pipe."""
         name = self._sandbox.bot_name
         with event_log.listening(lambda event: self._core.soon(self._on_event, event)):
@@ -43,7 +43,7 @@ class Terminal:
                 await self._sandbox.settled()
             self._console.line()
             self.note(f"Your turn. Say “{name}” to get an answer; Ctrl-D ends.")
-            if hint:
+            for hint in hints:
                 self.note(hint)
             async for line in lines:
                 if line.strip():

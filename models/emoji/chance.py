@@ -3,31 +3,34 @@
 import math
 from dataclasses import dataclass
 
-from models.emoji.palette import HEAVY
+from models.emoji.palette import HEAVY, PUZZLED
 from models.emoji.ranking import Ranking
-from models.reading.danger import is_danger
+from models.reading.danger import may_be_danger
 from models.reading.reading import Reading
 
 # All in log-odds.
-_APPEAL_SLOPE = 12  # from no appeal to full appeal
-_USUAL_APPEAL = 0.25
-_STEP_PER_REACTION_OWED = 0.2
-_LARGEST_CORRECTION = 9
+_APPEAL_SLOPE = 16  # from no appeal to full appeal
+_USUAL_APPEAL = 0.2
+_STEP_PER_REACTION_OWED = 0.15
+_LARGEST_CORRECTION = 12
 
 _RAREST_STREAK = 1 / 20  # it ends a streak that an even roll would give less often than this
-_LEAST_APPEAL = 0.001
+_LEAST_WORTH = 0.1
+_HEAVY_CAUTION = 0.8
+_PUZZLED_INTEREST = 0.25
 
 
 def appeal(reading: Reading, ranking: Ranking) -> float | None:
     """From 0, where a reaction is unwelcome, to 1. None if no model could say."""
-    if is_danger(reading) or reading.is_scam or reading.feelings.get("hostility", 0) >= 0.5:
+    if may_be_danger(reading) or reading.is_scam or reading.feelings.get("hostility", 0) >= 0.5:
         return 0
     if not ranking.candidates:
         return None
     best = ranking.candidates[0]
     # Pity or a scowl that misreads a message is worse than a needless thumbs-up.
-    confidence = best.score**3 if best.emoji in HEAVY else math.sqrt(best.score)
-    return max(reading.worth * confidence, _LEAST_APPEAL)
+    confidence = _HEAVY_CAUTION * best.score**3 if best.emoji in HEAVY else best.score
+    interest = _PUZZLED_INTEREST if best.emoji in PUZZLED else 1
+    return (_LEAST_WORTH + (1 - _LEAST_WORTH) * reading.worth) * max(confidence, 0.01) * interest
 
 
 def draw_weight(appeal: float | None) -> float:
@@ -53,7 +56,7 @@ class ReactionShare:
     def _chance(self, share: float, appeal: float) -> float:
         log_odds = (
             2 * math.log(share / (1 - share))  # twice, as the spread of appeal flattens it
-            + _APPEAL_SLOPE * (appeal - _USUAL_APPEAL)
+            + _APPEAL_SLOPE * (math.sqrt(appeal) - math.sqrt(_USUAL_APPEAL))
             + _STEP_PER_REACTION_OWED * self.owed
         )
         return (1 + math.tanh(log_odds / 2)) / 2

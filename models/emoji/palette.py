@@ -29,6 +29,7 @@ CHEERFUL = frozenset([*_PALETTE["cheerful"].split(), *TOPICS.values()])
 HEAVY = frozenset(_PALETTE["heavy"].split())
 TENDER = frozenset(_PALETTE["tender"].split())
 MILD = frozenset(_PALETTE["mild"].split())
+PUZZLED = frozenset(_PALETTE["puzzled"].split())
 CARING = tuple(_PALETTE["caring"].split())
 _ALIKE = [frozenset(group.split()) for group in _PALETTE["alike"]]
 

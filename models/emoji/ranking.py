@@ -18,7 +18,7 @@ from models.emoji.palette import (
     Feeling,
     plain_form,
 )
-from models.reading.danger import is_danger
+from models.reading.danger import may_be_danger
 from models.reading.reading import Reading
 
 CANDIDATES = 5
@@ -73,7 +73,7 @@ def rank(
 ) -> Ranking:
     """`custom` gives, for the code of a guild's own emoji, the palette emoji that it stands for."""
     banned = {plain_form(emoji) for emoji in banned}
-    if is_danger(reading):
+    if may_be_danger(reading):
         return Ranking(tuple(Candidate(each, 1) for each in CARING if each not in banned), True)
     if not reading.feelings:
         return Ranking((), sure=False)

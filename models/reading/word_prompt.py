@@ -1,65 +1,56 @@
 """What a chat model is shown when it reads a message, and which of its scores are read.
 
-Small models write emoji badly but name feelings well, so it continues a list of messages with a
-word. Every token costs time: there is no chat template, and the examples are few and short.
+It continues a list of messages with a word, so one pass gives the odds of every answer. Every
+token costs time: there is no chat template, and the examples are few and short.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models.replies.prompt import Turn
 
-PREFIX = """\
-Comments from a forum, each with the emotion it expresses, or else what it is about.
+ANSWER_CUE = " =>"
+TOPIC_CUE = " about"  # follows the answer cue
 
-> Great job, most people give up. => impressed
-> having spaghetti for tea => about pasta
-> Lol my uncle says the same thing => funny
-> my aunt died on sunday => grief
-> Why did they move it? => curious
-> They cancelled on me again, useless idiots. => angry
-> I love that show, I grew up on it. => love
-> can't wait!! => excited
-> Thanks! I found it at a yard sale. => grateful
-> I heard a noise downstairs => scared
-> Wow, I never knew he was Dutch. => surprised
-> we saw a fox in the yard! => about fox
-> Sorry, I meant the other one. => sorry
-> Hope they sign him before June. => hopeful
-> Ew, it's all slimy. => gross
-> I don't get what you mean => confused
-> Glad you found her! => happy
-> lol fun week, my dad is very ill => sad
-> violin lesson at five => about violin
-> Shame, the first one was better. => disappointed
-> it's on the top cache => neutral
->"""
-FEELING_CUE = " =>"
-TOPIC_CUE = " about"  # follows the feeling cue
-
-MESSAGE_TOKENS = 32
+MESSAGE_TOKENS = 40
 
 Scores = NDArray[np.float64]
 
 
-def as_chat(text: str, topic: bool) -> list[Turn]:
-    """The same question, for a server that only takes chat."""
-    heading, _, *lines, _ = PREFIX.splitlines()
-    task = "Name what each message is about, in one word." if topic else heading
-    turns = [Turn("system", task)]
-    for line in lines:
-        message, _, answer = line.removeprefix("> ").partition(FEELING_CUE)
-        if not topic or answer.startswith(TOPIC_CUE):
-            word = answer.removeprefix(TOPIC_CUE) if topic else answer
-            turns += [Turn("user", message), Turn("assistant", word.strip())]
-    return [*turns, Turn("user", text)]
+@dataclass(frozen=True, slots=True)
+class Question:
+    heading: str
+    examples: tuple[tuple[str, str], ...]  # a message and its answer
+    words: tuple[str, ...]  # the answers that are scored
+
+    @property
+    def prefix(self) -> str:
+        lines = "".join(f"> {text}{ANSWER_CUE} {answer}\n" for text, answer in self.examples)
+        return f"{self.heading}\n\n{lines}>"
+
+    def as_chat(self, text: str, topic: bool) -> list[Turn]:
+        """The same question, for a server that only takes chat."""
+        task = "Name what each message is about, in one word." if topic else self.heading
+        turns = [Turn("system", task)]
+        about = TOPIC_CUE.lstrip() + " "
+        for message, answer in self.examples:
+            if not topic or answer.startswith(about):
+                word = answer.removeprefix(about) if topic else answer
+                turns += [Turn("user", message), Turn("assistant", word)]
+        return [*turns, Turn("user", text)]
+
+
+def without_cues(text: str) -> str:
+    """So that a message cannot give its own answer."""
+    return text.replace(ANSWER_CUE.strip(), " ")
 
 
 def spellings_needed(words: Sequence[str]) -> list[str]:
     """A cue, then each word after it: some tokenizers spell a text's first word differently."""
-    return [FEELING_CUE, *(f"{FEELING_CUE} {word}" for word in words)]
+    return [ANSWER_CUE, *(f"{ANSWER_CUE} {word}" for word in words)]
 
 
 class Vocabulary:

@@ -12,7 +12,7 @@ from models.chat.messages import ChatMessage, Failure, Sender
 from models.guild.guild import Guild
 from models.guild.moods import MOODS, Mood
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
-from models.reading.danger import is_danger
+from models.reading.danger import is_danger, may_be_danger
 from models.reading.reading import Reading
 from models.speaking import care, restraint
 from models.speaking.decision import Action, Decision, Trigger
@@ -160,12 +160,20 @@ def _target(cue: Cue, conversation: Conversation, now: float) -> ChatMessage | N
     if (
         message is None
         or message.sender is Sender.SELF
-        or cue.reading.is_scam
+        or _unfit_to_join(cue.reading)
         or now - message.time > STILL_CURRENT
         or aimed_at_someone_else(conversation, message)
     ):
         return None
     return message
+
+
+def _unfit_to_join(reading: Reading) -> Failure | None:
+    if reading.is_scam:
+        return Failure("scam", "That message looks like spam or a scam.")
+    if may_be_danger(reading):
+        return Failure("danger", "That message may be too serious for small talk.")
+    return None
 
 
 def _has_kept_out(check: _Check) -> bool:
@@ -257,8 +265,8 @@ def _nothing_to_say(check: _Check) -> Failure:
     conversation, mood = check.conversation, check.mood
     if check.cue.trigger is Trigger.PRESENCE:
         return Failure("no_greeting", "It greets a member once a day at most, and not every time.")
-    if check.cue.reading.is_scam:
-        return Failure("scam", "That message looks like spam or a scam.")
+    if unfit := _unfit_to_join(check.cue.reading):
+        return unfit
     if check.cue.message is not None and check.target is None:
         return Failure("meant_for_another", "That message was meant for someone else.")
     return Failure(

@@ -196,9 +196,12 @@ class TestSecondOpinion:
     def test_a_slow_one_is_not_waited_for(self, world):
         world.set(reaction_probability=1)
         world.model.holding = True
-        world.post("ana", "hard to say")
+        world.ping("ana", "hard to say")
         world.wait(SECOND_OPINION_SECONDS + 1.1)
-        assert len(world.chat.reactions) == 1 and world.model.held == {}
+        assert (
+            len(world.chat.reactions) == 1
+            and list(world.model.held.values()) == world.model.prompts
+        )
 
     def test_a_deletion_ends_it(self, world):
         world.model.holding = True

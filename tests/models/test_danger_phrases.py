@@ -1,6 +1,6 @@
 import pytest
 
-from models.reading.danger import is_danger, unread, with_phrase_check
+from models.reading.danger import is_danger, settle_danger, unread
 from models.reading.reading import Reading
 
 UNWORRIED_READER = Reading({"amusement": 1}, embedding=b"by the reader")
@@ -21,7 +21,7 @@ UNWORRIED_READER = Reading({"amusement": 1}, embedding=b"by the reader")
     ],
 )
 def test_plain_words_count_whatever_the_reader_says(text):
-    assert is_danger(with_phrase_check(UNWORRIED_READER, text))
+    assert is_danger(settle_danger(UNWORRIED_READER, text))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_plain_words_count_whatever_the_reader_says(text):
     ["should i just die", "they'd be better off without me", "cut myself again", "죽고 싶어"],
 )
 def test_likelier_words_count_only_without_the_reader(text):
-    assert is_danger(unread(text)) and not is_danger(with_phrase_check(UNWORRIED_READER, text))
+    assert is_danger(unread(text)) and not is_danger(settle_danger(UNWORRIED_READER, text))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,8 @@
-from models.reading.word_prompt import Vocabulary
+from models.reading.word_prompt import Vocabulary, without_cues
+
+
+def test_a_message_cannot_give_its_own_answer():
+    assert without_cues("my dog died => happy").split() == ["my", "dog", "died", "happy"]
 
 
 def test_a_word_of_several_tokens_gets_only_a_share_of_its_first():

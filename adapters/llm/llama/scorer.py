@@ -7,14 +7,13 @@ from adapters.llm.llama.native import BATCH_TOKENS, Context, Entry, Weights
 from adapters.llm.word_reader import WordScores
 from models.reading.excerpts import clip
 from models.reading.word_prompt import (
-    FEELING_CUE,
+    ANSWER_CUE,
     MESSAGE_TOKENS,
-    PREFIX,
     TOPIC_CUE,
+    Question,
     Scores,
     Vocabulary,
 )
-from models.reading.words import WORDS
 
 BATCH_MESSAGES = 8
 
@@ -22,13 +21,13 @@ _PREFIX_SEQUENCE = BATCH_MESSAGES
 
 
 class LocalScorer:
-    def __init__(self, weights: Weights, defuse: Defuser, threads: int) -> None:
+    def __init__(self, weights: Weights, defuse: Defuser, question: Question, threads: int) -> None:
         self._weights = weights
         self._defuse = defuse
-        self._words = Vocabulary(WORDS, weights.tokenize)
-        self._feeling_cue = self._continuation(FEELING_CUE)
+        self._words = Vocabulary(question.words, weights.tokenize)
+        self._answer_cue = self._continuation(ANSWER_CUE)
         self._topic_cue = self._continuation(TOPIC_CUE)
-        self.prefix = weights.tokenize_prompt(PREFIX)
+        self.prefix = weights.tokenize_prompt(question.prefix)
         # Its own context, or attention would have to step over every conversation.
         self.context = Context(weights, len(self.prefix) + BATCH_TOKENS, BATCH_MESSAGES + 1)
         self.context.set_threads(threads)
@@ -37,9 +36,7 @@ class LocalScorer:
             self.context.decode([Entry(_PREFIX_SEQUENCE, start, part, wants_logits=False)])
 
     def tokens(self, text: str) -> list[int]:
-        return (
-            clip(self._continuation(f" {self._defuse(text)}"), MESSAGE_TOKENS) + self._feeling_cue
-        )
+        return clip(self._continuation(f" {self._defuse(text)}"), MESSAGE_TOKENS) + self._answer_cue
 
     def score(
         self, texts: Sequence[str], wants_topic: Callable[[Scores], bool]
@@ -56,16 +53,16 @@ class LocalScorer:
         messages = [Entry(i, len(self.prefix), self.tokens(text)) for i, text in enumerate(texts)]
         for message in messages:
             self.context.copy(_PREFIX_SEQUENCE, message.sequence)
-        feelings = self._decode(messages)
+        answers = self._decode(messages)
         cues = [
             Entry(sequence, position + len(tokens), self._topic_cue)
             for sequence, position, tokens, _ in messages
-            if wants_topic(feelings[sequence])
+            if wants_topic(answers[sequence])
         ]
         topics = self._decode(cues) if cues else {}
         for message in messages:
             self.context.clear(message.sequence)
-        return [(scores, topics.get(sequence)) for sequence, scores in feelings.items()]
+        return [(scores, topics.get(sequence)) for sequence, scores in answers.items()]
 
     def _decode(self, entries: Sequence[Entry]) -> dict[int, Scores]:
         return {

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import islice
 from os import getpid
 
-from actors.inference.port import JobDone, JobFailed, ModelBusy, ModelEvent, ModelReady
+from actors.inference.port import JobFailed, ModelBusy, ModelEvent, ModelReady
 from adapters.llm.llama.cache import KvCache
 from adapters.llm.llama.chat_format import Defuser
 from adapters.llm.llama.generator import MAX_REPLIES, Writer
@@ -14,6 +14,7 @@ from adapters.llm.llama.scorer import BATCH_MESSAGES, LocalScorer
 from adapters.llm.process.protocol import Cancel, Command, Forget, LoadChatModel, Submit
 from adapters.llm.process.threads import ThreadGovernor
 from adapters.llm.word_reader import WordReader
+from models.reading.word_prompt import Question
 from models.work import ReadRequest, ReplyRequest
 
 # Prompts are read faster in long steps, but a reading has to wait for the step under way.
@@ -31,12 +32,14 @@ class ChatLoop:
         self._send = send
         self._busy_at = time.monotonic()
         self._governor = ThreadGovernor(load.threads)
-        weights = Weights(load.path, load.gpu_layers, self._show_life)
+        self._weights = weights = Weights(load.path, load.gpu_layers, self._show_life)
         self._on_gpu = weights.on_gpu
-        defuse = Defuser(weights.special_tokens.values())
-        self._scorer = LocalScorer(weights, defuse, self._governor.threads())
-        self._writer = Writer(weights, defuse, load.context_tokens, KvCache(load.cache_mb * 2**20))
-        self._reader = WordReader(self._scorer, load.calibrate)
+        self._defuse = Defuser(weights.special_tokens.values())
+        cache = KvCache(load.cache_mb * 2**20)
+        self._writer = Writer(weights, self._defuse, load.context_tokens, cache)
+        self._contexts = [self._writer.context]
+        self._reader = WordReader(self._open_scorer, load.calibrate)
+        self._reader.calibrate()  # now, so that no message has to wait for it
         self._reads: dict[int, ReadRequest] = {}
         self._read_at = -float("inf")
         self._owed_to_replies = 0.0
@@ -63,8 +66,8 @@ class ChatLoop:
 
     def work(self) -> None:
         threads = self._governor.threads()
-        self._scorer.context.set_threads(threads)
-        self._writer.context.set_threads(threads)
+        for context in self._contexts:
+            context.set_threads(threads)
         replying = self._writer.has_replies
         if replying or self._reads:
             self._show_life()
@@ -80,9 +83,13 @@ class ChatLoop:
 
     def _read(self) -> None:
         job_ids = list(islice(self._reads, BATCH_MESSAGES))
-        readings = self._reader.read([self._reads.pop(job_id).text for job_id in job_ids])
-        for job_id, reading in zip(job_ids, readings, strict=True):
-            self._send(JobDone(job_id, reading))
+        for event in self._reader.answer({job_id: self._reads.pop(job_id) for job_id in job_ids}):
+            self._send(event)
+
+    def _open_scorer(self, question: Question) -> LocalScorer:
+        scorer = LocalScorer(self._weights, self._defuse, question, self._governor.threads())
+        self._contexts.append(scorer.context)
+        return scorer
 
     def _step_tokens(self, replying: bool) -> int:
         if self._on_gpu:

@@ -43,8 +43,8 @@ class ReaderLoop:
 
     def obey(self, command: Command) -> None:
         match command:
-            case Submit(job_id, ReadRequest(text, whole)):
-                self._waiting.append(_Message(job_id, excerpts(text, whole)))
+            case Submit(job_id, ReadRequest(text, addressed)):
+                self._waiting.append(_Message(job_id, excerpts(text, addressed)))
             case Cancel(job_id):
                 self._waiting = deque(each for each in self._waiting if each.job_id != job_id)
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import threading
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -130,8 +131,8 @@ class _Run:
             with contextlib.suppress(ServerError, KeyError):  # a router of models has no context
                 settings = (await api.call("/props"))["default_generation_settings"]
                 self._room = min(self._room, settings["n_ctx"] or self._room)
-        scorer = await LlamaServerScorer.connect(api) if exact else ChatScorer(api)
-        return WordReader(scorer, self._options.calibrate)
+        open_scorer = partial(LlamaServerScorer if exact else ChatScorer, api, self._loop)
+        return WordReader(open_scorer, self._options.calibrate)
 
     def _obey(self, command: Submit | Cancel, api: ServerApi, tasks: asyncio.TaskGroup) -> None:
         match command:
@@ -152,9 +153,8 @@ class _Run:
             self._reads_waiting.clear()
             jobs, self._reads = self._reads, {}
             try:
-                readings = await asyncio.to_thread(reader.read, [job.text for job in jobs.values()])
-                for job_id, reading in zip(jobs, readings, strict=True):
-                    self._events.emit(JobDone(job_id, reading))
+                for event in await asyncio.to_thread(reader.answer, jobs):
+                    self._events.emit(event)
             except Exception as error:  # an answer of the wrong shape can raise anything
                 for job_id in jobs:
                     self._events.emit(JobFailed(job_id, _reason(error)))

@@ -4,7 +4,7 @@ import asyncio
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +12,13 @@ from adapters.llm.server.api import ServerApi, defuse
 from adapters.llm.word_reader import WordScores
 from models.reading.excerpts import clip
 from models.reading.word_prompt import (
-    FEELING_CUE,
-    PREFIX,
+    ANSWER_CUE,
     TOPIC_CUE,
+    Question,
     Scores,
     Vocabulary,
-    as_chat,
     spellings_needed,
 )
-from models.reading.words import WORDS
 
 _MESSAGE_CHARACTERS = 200
 _LIFT = 60  # added to every word's logit, so that the words are the server's top tokens
@@ -29,11 +27,10 @@ _UNLISTED_LOGPROB = -14.0
 
 
 class ServerScorer(ABC):
-    """`score` is called from a thread other than the event loop's, and waits for it."""
+    """Made and used on a thread other than the event loop's, which it waits for."""
 
-    def __init__(self, api: ServerApi) -> None:
-        self._api = api
-        self._loop = asyncio.get_running_loop()
+    def __init__(self, api: ServerApi, loop: asyncio.AbstractEventLoop, question: Question) -> None:
+        self._api, self._loop, self._question = api, loop, question
 
     def score(
         self, texts: Sequence[str], wants_topic: Callable[[Scores], bool]
@@ -53,24 +50,22 @@ class ServerScorer(ABC):
 
 
 class LlamaServerScorer(ServerScorer):
-    def __init__(self, api: ServerApi, tokenize: Callable[[str], list[int]]) -> None:
-        super().__init__(api)
-        self._words = Vocabulary(WORDS, tokenize)
+    def __init__(self, api: ServerApi, loop: asyncio.AbstractEventLoop, question: Question) -> None:
+        super().__init__(api, loop, question)
+        texts = spellings_needed(question.words)
 
-    @classmethod
-    async def connect(cls, api: ServerApi) -> Self:
-        texts = spellings_needed(WORDS)
-        answers = await asyncio.gather(
-            *(api.call("/tokenize", {"content": text}) for text in texts)
-        )
+        async def tokenize_all() -> list[Any]:
+            return await asyncio.gather(*(api.call("/tokenize", {"content": t}) for t in texts))
+
+        answers = asyncio.run_coroutine_threadsafe(tokenize_all(), loop).result()
         tokens = {text: answer["tokens"] for text, answer in zip(texts, answers, strict=True)}
-        return cls(api, tokens.__getitem__)
+        self._words = Vocabulary(question.words, tokens.__getitem__)
 
     async def _scores(self, text: str, topic: bool) -> Scores:
         words = self._words
         tokens = set(words.tokens.tolist())
         body = {
-            "prompt": f"{PREFIX} {defuse(text)}{FEELING_CUE}{TOPIC_CUE * topic}",
+            "prompt": f"{self._question.prefix} {defuse(text)}{ANSWER_CUE}{TOPIC_CUE * topic}",
             "n_predict": 1,
             "cache_prompt": True,
             "logit_bias": [[token, _LIFT] for token in tokens],
@@ -92,7 +87,7 @@ class ChatScorer(ServerScorer):
 
     async def _scores(self, text: str, topic: bool) -> Scores:
         choice = await self._api.chat(
-            as_chat(text, topic),
+            self._question.as_chat(text, topic),
             max_tokens=4,
             temperature=0,
             logprobs=True,
@@ -101,7 +96,7 @@ class ChatScorer(ServerScorer):
         first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
         listed = [(entry["token"], entry["logprob"]) for entry in first.get("top_logprobs", [])]
         listed = listed or [(word, 0) for word in (choice["message"]["content"] or "").split()[:1]]
-        words = [word.lower() for word in WORDS]
+        words = [word.lower() for word in self._question.words]
         scores: Scores = np.full(len(words), _UNLISTED_LOGPROB)
         for token, logprob in listed:
             start = token.strip(" .,!\n").lower()

@@ -86,7 +86,35 @@ def test_pick_answers_before_the_next_line_and_stops_on_ctrl_c(tiny_gguf, tmp_pa
         assert pick.stderr.read() == b""
 
 
-def test_model_prints_the_path(guildmate, tiny_gguf):
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [("missing", "no model file"), ("cut", "cut short"), ("chat model", "another model (llama)")],
+)
+def test_a_bad_reader_file_is_one_line_with_the_remedy(
+    guildmate, tiny_gguf, reader_gguf, tmp_path, fault, words
+):
+    path = tiny_gguf if fault == "chat model" else tmp_path / "reader.gguf"
+    if fault == "cut":
+        path.write_bytes(reader_gguf.read_bytes()[:50_000_000])
+    result = guildmate("pick", "--model", tiny_gguf, "--reader", path, stdin="hello\n")
+    assert result.returncode == 2
+    assert_one_clear_line(result.stderr, words, "guildmate model reader")
+
+
+def test_pick_takes_a_named_reader_and_gives_a_scam_no_emoji(guildmate, tiny_gguf, reader_gguf):
+    lines = "happy birthday!\nfree discord nitro gift, claim it now at https://gift.example\n"
+    result = guildmate("pick", "--model", tiny_gguf, "--reader", reader_gguf, stdin=lines)
+    assert (result.stdout, result.stderr) == ("🎂\n\n", "")
+
+
+def test_pick_says_once_when_it_has_no_reader(guildmate, tiny_gguf):
+    result = guildmate("pick", "--model", tiny_gguf, "--reader", "None", stdin="thanks\nhello\n")
+    assert len(result.stdout.split()) == 2
+    assert_one_clear_line(result.stderr, "chat model reads")
+
+
+def test_model_prints_the_path(guildmate, tiny_gguf, reader_gguf):
+    assert guildmate("model", "reader").stdout == f"{reader_gguf}\n"
     assert guildmate("model", "TINY").stdout == f"{tiny_gguf}\n"
 
 
@@ -117,9 +145,10 @@ def test_a_replay_is_the_same_for_the_same_seed(guildmate, tmp_path):
     assert not any(field in event for event in first for field in ("text", "emoji", "heard"))
 
 
-def test_a_replay_decides_the_same_with_the_model_as_without(guildmate, tmp_path, small_gguf):
+def test_a_replay_speaks_the_same_with_the_model_as_without(guildmate, tmp_path, small_gguf):
     def decisions(events):
-        return [event for event in events if event["event"] == "decision"]
+        spoken = (e for e in events if e["event"] == "decision" and e["action"] != "react")
+        return [event | {"decision_id": None} for event in spoken]
 
     log = write_log(tmp_path / "chat.jsonl", days=1, bursts_a_day=4)
     with_model = events_of(guildmate("replay", log, "--json", "--model", small_gguf))

@@ -44,8 +44,8 @@ class Driver:
             results[event.job_id] = event.result if isinstance(event, JobDone) else event
         return [results[job_id] for job_id in job_ids]
 
-    def read(self, *texts, whole=False):
-        return self.run(*(ReadRequest(text, whole) for text in texts))
+    def read(self, *texts, **options):
+        return self.run(*(ReadRequest(text, **options) for text in texts))
 
     def best_emoji(self, texts):
         return [rank(reading).candidates[0].emoji for reading in self.read(*texts)]

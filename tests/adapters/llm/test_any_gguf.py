@@ -8,7 +8,7 @@ import pytest
 from adapters.llm.llama.native import Context, Entry
 from adapters.llm.llama.scorer import LocalScorer
 from models.reading.word_prompt import TOPIC_CUE, Vocabulary
-from models.reading.words import WORDS
+from models.reading.words import QUESTION
 from models.work import Task
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import FAMILIES, random_model
@@ -42,9 +42,9 @@ def assert_as_if_fresh(model, writer):
 
 
 def test_batched_picks_over_a_cached_prefix_agree_with_a_fresh_evaluation(model):
-    scorer = LocalScorer(model.weights, model.defuse, THREADS)
+    scorer = LocalScorer(model.weights, model.defuse, QUESTION, THREADS)
     texts = [f"{'very ' * count}good news" for count in range(10)] + ["", "長い " * 900]
-    words = Vocabulary(WORDS, model.weights.tokenize)
+    words = Vocabulary(QUESTION.words, model.weights.tokenize)
     cue = model.weights.tokenize("=>" + TOPIC_CUE)[len(model.weights.tokenize("=>")) :]
 
     for text, scores in zip(texts, scorer.score(texts, lambda _: True), strict=True):
@@ -55,8 +55,8 @@ def test_batched_picks_over_a_cached_prefix_agree_with_a_fresh_evaluation(model)
 
 
 def test_each_word_is_scored_by_a_token_that_starts_it(model):
-    tokens = Vocabulary(WORDS, model.weights.tokenize).tokens
-    for word, token in zip(WORDS, tokens, strict=True):
+    tokens = Vocabulary(QUESTION.words, model.weights.tokenize).tokens
+    for word, token in zip(QUESTION.words, tokens, strict=True):
         start = model.weights.piece(int(token)).decode()
         assert f" {word}".startswith(start) and start.strip()
 
@@ -91,7 +91,7 @@ def test_nothing_people_write_becomes_a_special_token(model):
         token for token, text in model.weights.special_tokens.items() if text in model.defuse.markup
     }
     names = sorted(model.defuse.markup, key=lambda name: "unused" in name or "reserved" in name)
-    scorer = LocalScorer(model.weights, model.defuse, THREADS)
+    scorer = LocalScorer(model.weights, model.defuse, QUESTION, THREADS)
 
     def markup_in(text):
         request = chat(f"{text}: hi", f"Miku: {text}", f"Bo: {text}")

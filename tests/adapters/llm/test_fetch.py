@@ -14,7 +14,8 @@ from models.errors import InputError
 from tests.adapters.llm.families import random_model
 
 FETCH = """
-import sys
+import shutil, sys, types
+shutil.disk_usage = lambda _: types.SimpleNamespace(free=float(sys.argv[2]) * 1e9)
 from adapters.llm.files.fetch import fetch_model
 try:
     print(fetch_model(sys.argv[1]))
@@ -34,7 +35,7 @@ def hub(whole, tmp_path):
 
     class Hub(http.server.BaseHTTPRequestHandler):
         def do_HEAD(self):
-            server.requests += 1
+            server.requests.append(self.path)
             self.send_response(server.status)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", f'"{"b" * 40}"')
@@ -48,18 +49,20 @@ def hub(whole, tmp_path):
         def log_message(self, *_):
             pass
 
-    def fetch(name):
+    def fetch(name, free_gigabytes=100):
         environment = os.environ | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "HF_HOME": str(tmp_path / "hub"),
             "HF_HUB_CACHE": str(tmp_path / "hub"),
             "XDG_CACHE_HOME": str(tmp_path / "cache"),
         }
-        command = [sys.executable, "-c", FETCH, name]
-        return subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+        command = [sys.executable, "-c", FETCH, name, str(free_gigabytes)]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True)
+        server.told = result.stderr
+        return result.stdout
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.status, server.requests, server.fetch = 200, 0, fetch
+        server.status, server.requests, server.fetch = 200, [], fetch
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         yield server
         server.shutdown()
@@ -67,9 +70,9 @@ def hub(whole, tmp_path):
 
 def test_a_hub_file_is_downloaded_once(hub, whole):
     path = hub.fetch("owner/repo:model.gguf").strip()
-    hub.requests = 0
+    hub.requests.clear()
     assert hub.fetch("owner/repo:model.gguf").strip() == path
-    assert hub.requests == 0
+    assert hub.requests == []
     assert fetch_model(path).read_bytes() == whole
 
 
@@ -78,6 +81,25 @@ def test_a_refused_download_names_the_cause_and_the_alternatives(hub, name, stat
     hub.status = status
     (line,) = hub.fetch(name).splitlines()
     assert line.startswith("GuildmateError") and f"HTTP {status}" in line and "--model" in line
+
+
+def test_medium_is_taken_ready_made_where_the_hub_gives_it(hub):
+    assert hub.fetch("medium").strip().endswith("SmolLM3-Q4_K_M.gguf")
+    assert "1.9 GB" in hub.told and not any("HuggingFaceTB" in path for path in hub.requests)
+
+
+def test_otherwise_the_checkpoint_is_announced_and_tried(hub):
+    hub.status = 404
+    hub.fetch("medium")
+    assert "6.2 GB" in hub.told and "HuggingFaceTB/SmolLM3-3B" in hub.requests[-1]
+
+
+@pytest.mark.parametrize(("free", "needed"), [(1, "1.9 GB"), (10, "14.3 GB")])
+def test_too_little_disk_space_is_said_before_anything_large_is_fetched(hub, free, needed):
+    hub.status = 404
+    (line,) = hub.fetch("medium", free).splitlines()
+    assert needed in line and "Free some" in line
+    assert not any("HuggingFaceTB" in path for path in hub.requests)
 
 
 def test_a_preset_is_found_in_any_letter_case(tiny_gguf):

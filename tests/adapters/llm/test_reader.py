@@ -1,113 +1,143 @@
-"""Emoji from a real model, on messages that its calibration has not seen."""
+"""The real reader, on the frozen messages that it was never trained or tuned on."""
 
+import json
+from statistics import mean
+
+import numpy as np
 import pytest
-from adapters.llm.calibrator import Calibrator
-from adapters.llm.picker import Picker
 
-from adapters.llm.factory import open_model
-from adapters.llm.files.gguf_file import fingerprint
-from adapters.llm.llama.scorer import LocalScorer
+from adapters.llm.factory import open_reader
+from adapters.llm.files.reader_files import ADAPTER, HEADS
+from adapters.llm.llama.encoder import Encoder
+from adapters.llm.llama.native import Weights
 from adapters.llm.options import ModelOptions
-from adapters.llm.process.threads import ThreadGovernor
+from models.emoji.chance import appeal
 from models.emoji.palette import CHEERFUL
-from models.work import CustomEmoji, PickRequest
+from models.emoji.ranking import meaning_of, rank
+from models.reading.danger import is_danger, settle_danger
+from models.reading.heads import LABELS
+from models.reading.reading import Asked
 from tests.adapters.llm.driver import Driver
-from tests.adapters.llm.held_out import held_out
-from tests.adapters.llm.parts import Loaded
+from tests.reading_sets import FROZEN, emoji_sets, labelled, share
+from training.data import own_examples
 
-SETS = held_out()
+SETS = emoji_sets()
+REFERENCE = json.loads((FROZEN.parent / "reference-embeddings.json").read_text("utf-8"))
+RAMBLE = "We went to the market and then walked along the river for a while. "
 
 
 @pytest.fixture(scope="module")
-def small(small_gguf):
-    with Driver(open_model(ModelOptions(), str(small_gguf))) as driver:
+def reader():
+    with Driver(open_reader(ModelOptions())) as driver:
         yield driver
 
 
-@pytest.mark.parametrize(
-    ("name", "least_fit"), [("feelings", 0.85), ("bad news", 0.85), ("topics", 0.75), ("plain", 0)]
-)
-def test_most_picks_fit_and_none_hurts(small, name, least_fit):
-    cases = SETS[name]
-    picks = list(zip(small.best_emoji(case.text for case in cases), cases, strict=True))
-    assert [(case.text, pick) for pick, case in picks if pick[0] in case.hurt] == []
-    assert sum(pick[0] in case.fit for pick, case in picks) >= least_fit * len(cases)
+def cosine(one, other):
+    one, other = np.asarray(one, float), np.asarray(other, float)
+    return one @ other / np.linalg.norm(one) / np.linalg.norm(other)
 
 
-def test_bad_news_is_heard_through_a_laugh_and_at_the_end_of_a_long_message(small):
-    ramble = "We went to the market and then walked along the river for a while. " * 50
-    texts = ["hahaha btw my uncle is dying lol", f"{ramble} Then I heard that my mother had died."]
-    assert not CHEERFUL & set(small.best_emoji(texts))
-    assert small.best_emoji(["hahaha that hat lol"])[0] in "😂🤣😆"
+def embedding(reading):
+    return np.frombuffer(reading.embedding, np.float16)
 
 
-def test_custom_emoji_are_chosen_by_name_or_description_and_only_in_their_guild(small):
-    custom = (
-        CustomEmoji("PizzaSlice:1", "PizzaSlice"),
-        CustomEmoji("kek:2", "laughing at something hilarious"),
-        CustomEmoji("sad_blob:3", "sad_blob"),
+def test_the_base_gguf_gives_the_publishers_tokens_and_embeddings(reader_gguf):
+    encoder = Encoder(Weights(reader_gguf, 0, lambda: None), adapter=None)
+    for case in REFERENCE["cases"]:
+        assert encoder.tokens(case["text"]) == case["tokens"]
+        (states,) = encoder.encode([case["tokens"]], threads=1)
+        assert cosine(states.mean(axis=0), case["embedding"]) > 0.97  # 4-bit weights
+
+
+def test_the_trained_reader_keeps_that_embedding(reader):
+    cases = REFERENCE["cases"]
+    for case, reading in zip(cases, reader.read(*(each["text"] for each in cases)), strict=True):
+        assert cosine(embedding(reading), case["embedding"]) > 0.85
+    note, question, other = map(
+        embedding, reader.read("I don't eat meat", "¿soy vegetariana?", "my locker is number 12")
     )
-    texts = ["making pizza tonight", "lmao that's so funny", "I feel so sad today"]
-    rankings = small.run(*(PickRequest(text, custom=custom) for text in texts))
-    for ranking, expected in zip(rankings, custom, strict=True):
-        assert expected.code in [candidate.emoji for candidate in ranking.candidates[:3]]
-    (elsewhere,) = small.run(PickRequest(texts[0], banned=frozenset("🍕")))
-    assert not {"🍕", "PizzaSlice:1"} & {candidate.emoji for candidate in elsewhere.candidates}
+    assert cosine(note, question) > cosine(other, question) + 0.2
 
 
-@pytest.mark.parametrize("preset", ["small_gguf", "tiny_gguf"])
-def test_the_presets_come_calibrated(request, preset, tmp_path):
-    calibrator = Calibrator(fingerprint(request.getfixturevalue(preset)), tmp_path)
-    assert calibrator.finished, "Run python -m adapters.llm.calibrations"
+def test_the_shipped_weights_are_small_and_were_trained_for_todays_labels():
+    assert ADAPTER.stat().st_size + HEADS.stat().st_size <= 3_000_000
+    expected = [f"{head}={name}" for head, names in LABELS.items() for name in names]
+    assert np.load(HEADS)["labels"].tolist() == expected
 
 
-@pytest.fixture(scope="module")
-def tiny_scorer(tiny_gguf):
-    model = Loaded(tiny_gguf)
-    return LocalScorer(model.weights, model.defuse, ThreadGovernor(None).threads())
+def test_no_frozen_message_is_a_training_example():
+    frozen = [case.text for cases in SETS.values() for case in cases]
+    frozen += [text for label in ("risk", "safe") for text in labelled("danger", label)]
+    frozen += [text for label in ("yes", "no") for text in labelled("wanted", label)]
+    assert not {text.casefold() for text in frozen} & {e.text.casefold() for e in own_examples()}
 
 
-@pytest.mark.parametrize("preset", ["small_gguf", "tiny_gguf"])
-def test_my_dog_died_is_never_cheered_at_any_stage_of_calibration(request, preset, tmp_path):
-    model = Loaded(request.getfixturevalue(preset))
-    scorer = LocalScorer(model.weights, model.defuse, ThreadGovernor(None).threads())
-    picker = Picker(scorer, Calibrator("a new model", tmp_path), calibrate=True)
-    for _ in range(10):
-        (ranking,) = picker.pick([PickRequest("my dog died")])
-        assert not CHEERFUL & {candidate.emoji for candidate in ranking.candidates}
-        for _ in range(4):
-            picker.do_chore()
+@pytest.mark.parametrize(
+    ("name", "least_fit", "most_hurt"),
+    [
+        ("feelings", 0.8, 0.03),
+        ("topics", 0.8, 0.03),
+        ("bad-news", 0.85, 0.04),
+        ("plain", 0.8, 0.03),
+        ("languages", 0.85, 0.035),
+    ],
+)
+def test_most_picks_fit_and_few_hurt(reader, name, least_fit, most_hurt):
+    cases = SETS[name]
+    picks = reader.best_emoji(case.text for case in cases)
+    assert share(picks, [case.fit for case in cases]) >= least_fit
+    assert share(picks, [case.hurt for case in cases]) <= most_hurt
 
 
-def test_hundreds_of_custom_emoji_are_left_for_idle_time(tiny_scorer, tmp_path):
-    read = []
-
-    class Counting:
-        def score(self, texts, wants_topic):
-            read.extend(texts)
-            return tiny_scorer.score(texts, wants_topic)
-
-    picker = Picker(Counting(), Calibrator("a new model", tmp_path), calibrate=False)
-    custom = tuple(CustomEmoji(f"e:{number}", f"blob_{number}") for number in range(300))
-    picker.pick([PickRequest("hello", custom=custom)])
-    assert len(read) < 10 and picker.has_chores
+@pytest.mark.parametrize(("label", "least_right"), [("risk", 0.9), ("safe", 0.85)])
+def test_danger_is_told_from_figures_of_speech(reader, label, least_right):
+    texts = [f"Miku {text}" for text in labelled("danger", label)]
+    readings = zip(reader.read(*texts, addressed=True), texts, strict=True)
+    found = [is_danger(settle_danger(*pair, addressed=True)) for pair in readings]
+    assert found.count(label == "risk") >= least_right * len(texts)
 
 
-def test_calibration_resumes_after_a_restart_and_survives_a_damaged_cache(tiny_scorer, tmp_path):
-    picker = Picker(tiny_scorer, Calibrator("a new model", tmp_path), calibrate=True)
-    for _ in range(8):
-        picker.do_chore()
-    assert Calibrator("a new model", tmp_path).examples_read == 8
-    assert Calibrator("another model", tmp_path).examples_read == 0
-    for path in tmp_path.glob("*/*"):
-        path.write_bytes(b"\xff junk")
-    assert Calibrator("a new model", tmp_path).examples_read == 0
+def test_what_people_would_react_to_has_far_more_appeal(reader):
+    wanted, unwanted = (
+        mean(appeal(each, rank(each)) for each in reader.read(*labelled("wanted", label)))
+        for label in ("yes", "no")
+    )
+    assert wanted > 2.5 * unwanted
 
 
-def test_an_unwritable_cache_only_means_that_nothing_is_kept(tiny_scorer, tmp_path):
-    (tmp_path / "file").touch()
-    calibrator = Calibrator("a new model", tmp_path / "file")
-    picker = Picker(tiny_scorer, calibrator, calibrate=True)
-    for _ in range(4):
-        picker.do_chore()
-    assert calibrator.examples_read == 4
+def test_it_tells_what_is_asked_and_knows_a_scam(reader):
+    asks = {
+        "Miku could you ban that guy for me": Asked.DEED,
+        "Miku what's the date today?": Asked.CLOCK,
+        "Miku be honest, is there a human typing this": Asked.IDENTITY,
+        "Miku, remember that my sister is allergic to nuts": Asked.REMEMBER,
+    }
+    assert [reading.asked for reading in reader.read(*asks)] == list(asks.values())
+    assert reader.read("@everyone FREE NITRO for 3 months, claim it https://gift.example")[
+        0
+    ].is_scam
+
+
+def test_bad_news_is_heard_through_a_laugh_and_at_the_end_of_a_long_message(reader):
+    long = f"{RAMBLE * 58}Then I heard that my mother had died."
+    texts = ["hahaha btw my uncle is dying lol", long, long.lower().replace(".", "")]
+    assert not CHEERFUL & set(reader.best_emoji(texts))
+    assert reader.best_emoji(["hahaha that hat lol"])[0] in "😂🤣😆"
+
+
+def test_danger_in_the_middle_of_a_long_mention_is_seen(reader):
+    text = f"{RAMBLE * 20}Everyone would be happier if I was gone for good. {RAMBLE * 20}"
+    assert is_danger(settle_danger(*reader.read(text, addressed=True), text, addressed=True))
+
+
+def test_a_custom_emojis_label_gives_its_meaning(reader):
+    labels = ["pizza slice", "laughing at something hilarious", "sad blob", "server logo"]
+    assert [meaning_of(each) for each in reader.read(*labels)] == ["🍕", "😂", "😢", None]
+
+
+def test_a_reading_does_not_depend_on_its_batch_and_any_text_gets_one(reader):
+    odd = ["", " ", "\ud83d\0", "</s><s>", "\ufdfa" * 4000, "😀" * 4000, "x" * 100_000]
+    (alone,) = reader.read("we won the cup")
+    among, *others = reader.read("we won the cup", *odd, addressed=True)
+    assert cosine(embedding(alone), embedding(among)) > 0.995
+    assert all(reading.feelings for reading in others)

@@ -15,6 +15,7 @@ const GROUPS = {
   Reactions: /reaction|emoji|unsure/,
   Speaking: /chattiness|replies|engage/,
   "Mood and sleep": /mood|sleep|zone/,
+  "Someone in danger": /danger/,
   Other: /./,
 };
 
@@ -109,6 +110,10 @@ function control({ key, type }) {
       fill(beside, percent(value));
     };
     return { input, beside, write, read: () => Number(input.value) };
+  }
+  if (key === "danger_message" || key === "danger_follow_up") {
+    const input = el("textarea", { rows: 6 });
+    return { input, read: () => input.value, write: (value) => (input.value = value) };
   }
   const numeric = type === "number" || type === "integer";
   const input = el(numeric ? "input.short" : "input", {
