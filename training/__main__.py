@@ -47,7 +47,7 @@ class Batch(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("goemotions", type=Path, help="the training split of GoEmotions (.tsv)")
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--out", type=Path, default=ADAPTER.parent)
     parser.add_argument("--float32", action="store_true", help="for a CPU without bfloat16")
     arguments = parser.parse_args()
@@ -131,7 +131,7 @@ def base_embeddings(network: Network, examples: Sequence[Example], tokenize: Tok
     """Before training the adapter adds nothing, so these are the base model's own."""
     embeddings = torch.empty(len(examples), network.heads.in_features // 2)
     for rows, tokens, present in batches(examples, tokenize, random.Random(0)):
-        embeddings[rows] = mean(network.states(tokens, present), present)
+        embeddings[rows] = mean(network.eval().states(tokens, present), present)
     return embeddings
 
 

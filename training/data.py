@@ -42,7 +42,7 @@ _GOEMOTIONS = {
     26: "surprise",
     27: "plain opinion advice plan fragment question disagreement amusement sharing",
 }
-_MOST_OF_AN_EMOTION = 1000
+_MOST_OF_AN_EMOTION = 1500
 _MOST_OF_A_PLAIN_ONE = 250  # the project's own examples teach these better
 _PLAIN_EMOTIONS = (4, 10, 27)
 _MAY_BE_DANGER = re.compile(r"(?i)suicid|myself|self.?harm|\bdie\b|\bkms\b|overdos|end it|alive")

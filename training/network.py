@@ -47,6 +47,7 @@ class Network(nn.Module):
         base, (count, length) = self._base, tokens.shape
         x = base["token_embd.weight"][tokens] + base["position_embd.weight"][:length]
         x = self._norm("token_embd_norm", x + base["token_types.weight"][0])
+        x = functional.dropout(x, _DROPOUT, self.training)
         hidden = torch.where(present, 0, -1e4).to(self._dtype)[:, None, None]
         for block in (f"blk.{layer}" for layer in range(_LAYERS)):
             q, k, v = (

@@ -7,6 +7,7 @@ from actors import events, requests
 from actors.guild import controls, reports
 from actors.guild.danger import Danger
 from actors.guild.desk import Desk
+from actors.guild.erasure import Erasure
 from actors.guild.intake import Intake
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
@@ -71,14 +72,14 @@ class GuildActor(Actor[events.GuildMessage]):
             case events.MessageEdited(edited):
                 self._intake.on_edit(edited)
             case events.MessagesDeleted(channel_id, message_ids):
-                self._intake.on_delete(channel_id, message_ids)
+                self._erasure.on_delete(channel_id, message_ids)
             case events.ChannelDeleted(channel_id):
-                self._intake.leave_channels(lambda *ids: channel_id in ids)
+                self._erasure.leave_channels(lambda *ids: channel_id in ids)
             case events.GuildUpdated(info, missed_events):
                 self._desk.guild.info = info
                 self._apply_settings()
                 if missed_events:  # edits and deletions among them: read the channels afresh
-                    self._intake.forget_text()
+                    self._erasure.forget_text()
             case requests.Ask(request, respond):
                 self._answer(request, respond)
             case Start():
@@ -91,9 +92,9 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def release(self) -> None:
         if self._started:
-            self._intake.stop_reading(_STOPPED)
-            self._intake.drop_all_work(_STOPPED)
-            self._intake.forget_text()
+            self._erasure.stop_reading(_STOPPED)
+            self._erasure.drop_all_work(_STOPPED)
+            self._erasure.forget_text()
 
     def _begin(self) -> None:
         self._desk = self._open_desk()
@@ -102,6 +103,7 @@ class GuildActor(Actor[events.GuildMessage]):
         danger = Danger(desk, self._reactions, self._speaking)
         self._search = ReactionSearch(desk, readings, self._reactions)
         self._intake = Intake(desk, readings, danger, self._reactions, self._speaking)
+        self._erasure = Erasure(desk, readings, self._reactions, self._speaking)
         self._parts = (readings, danger, self._reactions, self._speaking.replies, self._search)
         self._started = True
         self._apply_settings()
@@ -134,13 +136,13 @@ class GuildActor(Actor[events.GuildMessage]):
             return
         self._apply_settings()
         if hold := guild.hold(moment):
-            self._intake.drop_all_work(hold)
+            self._erasure.drop_all_work(hold)
         if isinstance(change, requests.SetOptOut) and change.opted_out:
-            self._intake.forget_member(change.member_id)
+            self._erasure.forget_member(change.member_id)
         if isinstance(change, requests.Forget) or guild.settings.shadow != was_shadow:
-            self._intake.stop_reading(_RESET)
-            self._intake.drop_all_work(_RESET)
-            self._intake.forget_text()
+            self._erasure.stop_reading(_RESET)
+            self._erasure.drop_all_work(_RESET)
+            self._erasure.forget_text()
             guild.members.clear()
             guild.concerns.clear()
         self._show_mood()
@@ -157,7 +159,7 @@ class GuildActor(Actor[events.GuildMessage]):
         guild.apply_settings(self._desk.clock.now())
         changed = {id_ for id_, mode in before.items() if guild.mode(id_) is not mode}
         if changed:
-            self._intake.leave_channels(lambda *ids: not changed.isdisjoint(ids))
+            self._erasure.leave_channels(lambda *ids: not changed.isdisjoint(ids))
         self._reactions.custom.on_settings()
         self._speaking.feeds()  # from here on, what a newly chosen feed brings is news
         reacting = guild.settings.reaction_interval_minutes * MINUTE if guild.modes else None
@@ -172,7 +174,7 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def _pass_the_hour(self) -> None:
         desk, guild, now = self._desk, self._desk.guild, self._desk.clock.now()
-        self._intake.forget_old_text(now)
+        self._erasure.forget_old_text(now)
         guild.forget_members_gone_quiet(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:
             guild.state.mood = next_mood(MOODS[guild.state.mood], desk.rng).name

@@ -1,20 +1,19 @@
-"""Takes in what happens in the chat, and takes text out again wherever it must not stay."""
+"""Takes in new and edited messages, has them read, and hands them on to be decided."""
 
-from collections.abc import Callable
 from functools import partial
 
 from actors.guild.danger import Danger
 from actors.guild.desk import Desk, Errand
 from actors.guild.reactions import Reactions
-from actors.guild.readings import Read, Readings
+from actors.guild.readings import OVERTAKEN, Read, Readings
 from actors.guild.speaking import Speaking
-from actors.inference.jobs import Priority
+from actors.inference.jobs import TOO_LATE, Priority
 from models.chat.addressing import Addressed, how_addressed
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Failure, Sender
-from models.guild.guild import TEXT_KEPT_FOR, Mode
+from models.guild.guild import Mode
 from models.moment import MINUTE
-from models.reading.danger import unread
+from models.reading.danger import settle_danger, unread
 from models.recent import Recent
 from models.speaking import restraint
 
@@ -22,10 +21,7 @@ STALE_AFTER = 3 * MINUTE  # a RESUME replays what was missed, however long ago
 OVERTAKEN_BY = 50
 _SKIMMED_PER_LOG_LINE = 1000
 
-_DELETED = Failure("message_deleted", "The message was deleted.")
 _EDITED = Failure("message_edited", "The message was edited.")
-_OPTED_OUT = Failure("opted_out", "That member opted out.")
-_DISABLED = Failure("channel_not_enabled", "The channel was disabled or deleted.")
 
 
 class Intake:
@@ -89,85 +85,23 @@ class Intake:
             then = partial(self._on_read, addressed, False, True)
             self._readings.read(message, Priority.DIRECT, then)
 
-    def on_delete(self, channel_id: int, message_ids: frozenset[int]) -> None:
-        for message_id in message_ids:
-            self._desk.guild.deleted.put(message_id, None)
-        conversation = self._desk.guild.conversations.get(channel_id)
-        self._remove(
-            [conversation] if conversation else [], lambda m: m.id in message_ids, _DELETED
-        )
-
-    def forget_member(self, member_id: int) -> None:
-        guild = self._desk.guild
-        guild.members.pop(member_id, None)
-        guild.concerns.pop((member_id, ""), None)
-        everywhere = list(guild.conversations.values())
-        self._remove(everywhere, lambda message: message.author_id == member_id, _OPTED_OUT)
-        self.drop_work(lambda errand: errand.decision.member_id == member_id, _OPTED_OUT)
-
-    def forget_text(self) -> None:
-        self._readings.remove(lambda message: True, None)
-        for conversation in self._desk.guild.conversations.values():
-            self._clear(conversation)
-
-    def forget_old_text(self, now: float) -> None:
-        desk, conversations = self._desk, self._desk.guild.conversations
-        self._readings.remove(lambda message: now - message.time > TEXT_KEPT_FOR, None)
-        for conversation in conversations.values():
-            if conversation.remove(lambda message: now - message.time > TEXT_KEPT_FOR):
-                desk.drop_cache(conversation.channel_id)
-        for pushed_out in desk.cached.keys() - conversations.keys():
-            if not self._speaking.replies.busy_in(pushed_out):
-                desk.drop_cache(pushed_out)
-
-    def leave_channels(self, gone: Callable[[int, int | None], bool]) -> None:
-        """`gone` is given a channel's id and its parent's."""
-        conversations = self._desk.guild.conversations
-        for conversation in list(conversations.values()):
-            if gone(conversation.channel_id, conversation.parent_id):
-                self._clear(conversations.pop(conversation.channel_id))
-
-        def affected(errand: Errand) -> bool:
-            target = errand.decision.message
-            return gone(errand.place.channel_id, target.parent_id if target else None)
-
-        def left(message: ChatMessage) -> bool:
-            return gone(message.channel_id, message.parent_id)
-
-        self._readings.remove(left, _DISABLED)
-        self._speaking.drop_waiting(left)
-        self.drop_work(affected, _DISABLED)
-
-    def stop_reading(self, why: Failure) -> None:
-        self._readings.remove(lambda message: True, why)
-
-    def drop_all_work(self, why: Failure) -> None:
-        self._speaking.drop_waiting(lambda message: True)
-        self.drop_work(lambda errand: True, why)
-
-    def drop_work(self, unwanted: Callable[[Errand], bool], why: Failure) -> None:
-        """What has already left for the chat cannot be called back, and is seen through."""
-
-        def verdict(errand: Errand) -> Failure | None:
-            return why if not errand.delivering and unwanted(errand) else None
-
-        self._reactions.drop(verdict)
-        self._speaking.replies.drop(verdict)
-
     def _on_read(self, addressed: Addressed | None, react: bool, speak: bool, read: Read) -> None:
+        """Danger is looked for first, even in a message that comes too late for anything else."""
         message = read.message
         if read.withdrawn:
             if react:
                 self._reactions.on_message(read)
             return
-        if react:  # an answer that was decided on meanwhile may have made this a follow-up
-            addressed = addressed or self._addressed(message)
+        # An answer that was decided on meanwhile may have made this a follow-up.
+        if react and not addressed and (addressed := self._addressed(message)):
+            read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
         checked = self._danger.check(read)
         if react:
             self._reactions.on_message(checked)
         conversation = self._conversation(message)
         if addressed or (speak and message.text and conversation is not None):
-            self._speaking.on_message(read, conversation, addressed, late=not speak)
+            why_not = OVERTAKEN if read.failure is OVERTAKEN else None if speak else TOO_LATE
+            self._speaking.on_message(read, conversation, addressed, why_not)
 
     def _conversation(self, message: ChatMessage) -> Conversation | None:
         guild = self._desk.guild
@@ -190,20 +124,3 @@ class Intake:
             self._desk.log.info("flood.skimmed", count=self._skimmed)
             self._skimmed = 0
         return overtaken
-
-    def _remove(
-        self, places: list[Conversation], unwanted: Callable[[ChatMessage], bool], why: Failure
-    ) -> None:
-        for conversation in places:
-            if conversation.remove(unwanted):
-                self._desk.drop_cache(conversation.channel_id)
-        self._readings.remove(unwanted, why)
-        self._speaking.drop_waiting(unwanted)
-        self.drop_work(
-            lambda e: e.decision.message is not None and unwanted(e.decision.message), why
-        )
-        self._speaking.replies.on_removal(unwanted)
-
-    def _clear(self, conversation: Conversation) -> None:
-        conversation.clear()
-        self._desk.drop_cache(conversation.channel_id)

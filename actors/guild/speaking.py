@@ -35,15 +35,20 @@ class Speaking:
         self._waiting: dict[int, dict[int, Cue]] = {}  # by channel, then by author
 
     def on_message(
-        self, read: Read, conversation: Conversation | None, addressed: Addressed | None, late: bool
+        self,
+        read: Read,
+        conversation: Conversation | None,
+        addressed: Addressed | None,
+        why_not: Failure | None,
     ) -> None:
-        """A message that came `late`, after an outage, is answered only if that is urgent."""
+        """`why_not` rules out any answer but an urgent one."""
         message = read.message
         cue = Cue(Trigger.MESSAGE, message.channel_id, conversation, message, addressed)
         cue = cue._replace(reading=read.reading)
         if self.engine.is_urgent(cue, self._desk.clock.now()):
             self._waiting.get(cue.channel_id, {}).pop(message.author_id, None)
-        elif late:
+        elif why_not:
+            self._desk.stay_silent(silence(cue, why_not))
             return
         elif addressed and self.replies.busy_in(cue.channel_id):
             waiting = self._waiting.setdefault(cue.channel_id, {})

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from adapters.llm.files.fetch import fetch_model
-from benchmarks.model import gateway, picks, quality, replies
+from benchmarks.model import danger, gateway, picks, quality, replies
 from benchmarks.model.baseline import Baseline
 from benchmarks.model.messages import chat_messages
 from models.errors import GuildmateError
@@ -17,14 +17,14 @@ SPEED = {"picks": picks.measure, "replies": replies.measure, "gateway": gateway.
 def main():
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.model",
-        description="Measures a model's emoji quality and speed. Run nothing else meanwhile.",
+        description="Measures a model's emoji quality, care and speed. Run nothing else meanwhile.",
     )
     parser.add_argument("--model", default="small", help="a GGUF, owner/repo:file.gguf or preset")
     parser.add_argument("--reactions", type=Path, help="a folder of labelled messages (.tsv)")
     parser.add_argument("--chat", type=Path, help="a chat log in JSON Lines, for the timings")
-    parser.add_argument("--only", action="append", choices=["quality", *SPEED])
+    parser.add_argument("--only", action="append", choices=["quality", "danger", *SPEED])
     arguments = parser.parse_args()
-    parts = arguments.only or ["quality", *SPEED]
+    parts = arguments.only or ["quality", "danger", *SPEED]
     try:
         path = fetch_model(arguments.model)
         sets = emoji_sets(arguments.reactions)
@@ -34,6 +34,8 @@ def main():
     baseline = Baseline(path)
     if "quality" in parts:
         show(f"Emoji quality: {path.stem}", quality.COLUMNS, quality.measure(path, baseline, sets))
+    if "danger" in parts:
+        show(f"Danger: {path.stem}", danger.COLUMNS, danger.measure(path))
     rows = [
         (work, f"{theirs * 1000:,.1f}", f"{ours * 1000:,.1f}", f"{theirs / ours:.2f}x")
         for part, measure in SPEED.items()

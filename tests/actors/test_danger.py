@@ -6,6 +6,7 @@ import pytest
 
 from actors import requests
 from actors.events import MessagePosted
+from actors.guild.readings import MAX_MENTIONS_WAITING
 from actors.inference.port import ModelDied
 from actors.inference.router import SECOND_OPINION_SECONDS
 from models.chat.messages import Sender
@@ -91,6 +92,19 @@ def test_repeating_it_cannot_make_the_bot_flood_a_channel(world):
         world.wait(1)
         world.ping("ana", f"{PLAIN} {'a b c d e f'[number % 11 :] * number}")
     assert 2 <= len(said(world)) <= 6
+
+
+def test_one_members_flood_of_mentions_holds_up_nobody_and_its_end_is_still_read(world):
+    world.reader.holding = True
+    for number in range(300):
+        world.ping("ana", f"spam {number}")
+    assert world.model.requests == []  # what was not read is not answered
+    last, other = world.ping("ana", VEILED), world.ping("ben", "hello")
+    before = len(world.reader.requests)
+    world.release_model()
+    assert len(world.reader.requests) - before <= MAX_MENTIONS_WAITING
+    answers = {sent.reply_to: sent.text for sent in world.chat.sent}
+    assert answers[last.id] == DANGER_MESSAGE and other.id in answers
 
 
 def test_others_get_care_about_that_member_and_an_answer_about_anything_else(world):
@@ -181,7 +195,7 @@ def test_an_alert_never_goes_to_another_server(world):
 class TestSecondOpinion:
     @pytest.fixture(autouse=True)
     def in_doubt(self, world):
-        world.reader.readings["hard to say"] = reading("plain", danger=0.1)
+        world.reader.readings["hard to say"] = reading("plain", danger=0.05)
 
     @pytest.mark.parametrize(("opinion", "cared"), [(0.9, True), (0, False)])
     def test_the_chat_model_settles_a_doubt(self, world, opinion, cared):

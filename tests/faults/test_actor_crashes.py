@@ -1,3 +1,5 @@
+import psutil
+
 from tests.scene import assert_one_clear_line, leaving_no_process
 
 
@@ -34,12 +36,13 @@ def test_a_guild_actor_that_always_crashes_is_parked_and_the_others_carry_on(sce
 def test_a_crashed_inference_actor_is_replaced_along_with_its_worker(scene, sabotage, tiny_gguf):
     bot = scene.start(gguf=tiny_gguf, env=sabotage.env)
     seen = len(bot.log)
-    with leaving_no_process(bot.pid):
-        sabotage.begin("inference", "once")
-        lost = scene.general.post(scene.ana, "this one is lost")
-        bot.wait_for("actor.restarted", actor="inference")
+    reader = bot.wait_for("reader.started")["pid"]
+    sabotage.begin("inference", "once")
+    lost = scene.general.post(scene.ana, "this one is lost")
+    bot.wait_for("actor.restarted", actor="inference")
     bot.wait_for("reaction.failed", message_id=lost.id, reason="model_down", timeout=10)
-    bot.wait_for("model.started", after=seen)
+    bot.wait_for("reader.started", after=seen)
+    assert not psutil.pid_exists(reader) and not bot.events("model.started", after=seen)
     scene.expect_reaction()
 
 

@@ -22,7 +22,7 @@ def stored_state(scene):
 def test_fifty_kills_in_the_middle_of_writing_lose_no_acknowledged_opt_out(scene):
     rng, acknowledged = random.Random(9), set()
     for _ in range(50):
-        bot = scene.launch()
+        bot = scene.launch("--reader", "none")  # which starts sooner
         bot.wait_for("commands.registered")
         scene.discord.gateway.wait_connected()
         scene.discord.gateway.catch_up()

@@ -77,7 +77,7 @@ def test_every_fault_is_named_with_its_remedy_in_one_run(scene, doctor):
         "panel": "--panel-port",
         "intents": "Switch it on",
         "feeds": "Check its address",
-        "model": "Give the path of a GGUF",
+        "model": "Give --model the path of a GGUF",
     }.items():
         assert remedy in found("FAIL", topic)[0]
     assert "not in 77" in found("warn", "servers")[0]

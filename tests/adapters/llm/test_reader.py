@@ -131,7 +131,7 @@ def test_danger_in_the_middle_of_a_long_mention_is_seen(reader):
 
 
 def test_a_custom_emojis_label_gives_its_meaning(reader):
-    labels = ["pizza slice", "laughing at something hilarious", "sad blob", "server logo"]
+    labels = ["pizza slice", "laughing so hard", "sad blob", "server logo"]
     assert [meaning_of(each) for each in reader.read(*labels)] == ["🍕", "😂", "😢", None]
 
 

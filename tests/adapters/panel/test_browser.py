@@ -126,7 +126,7 @@ def test_a_decision_appears_live_and_then_its_outcome(page, shared, guild):
     expect(page.get_by_role("status")).to_have_text("Live")
     shared.expect_reaction()
     message = guild.general.post(guild.owner, "what a sunny morning")
-    row = page.get_by_role("listitem").filter(has_text="It reacts to 100% of new messages.")
+    row = page.get_by_role("listitem").filter(has_text="It reacts to 100% of new messages")
     expect(row).to_contain_text(shared.discord.reactions.wait(message_id=message.id).emoji)
     expect(row).to_contain_text("#general")
 
