@@ -130,8 +130,9 @@ class ReactionSearch:
             if not search.unread:
                 self._choose(self.under_way.pop(search_id))
 
+        priority = Priority.CHATTER if search.trigger is Trigger.TIMER else Priority.COMMAND
         for message in unread:
-            self._readings.read(message, Priority.COMMAND, on_read)
+            self._readings.read(message, priority, on_read)
 
     def _choose(self, search: _Search) -> None:
         reactions = self._reactions
@@ -139,9 +140,10 @@ class ReactionSearch:
             self._give_up(search, hold)
             return
         options = [  # what was edited or erased in the meantime is no longer known
-            (read, reactions.rank(read.reading))
+            (read._replace(reading=reading), reactions.rank(reading))
             for read in search.read
-            if self._readings.known(read.message) and not reactions.objection(read.message)
+            if (reading := self._readings.known(read.message))
+            and not reactions.objection(read.message)
         ]
         weights = [
             search.named or draw_weight(appeal(read.reading, ranking)) for read, ranking in options

@@ -18,7 +18,7 @@ SECONDS_TO_READ = 60
 MAX_CHATTER_WAITING = 32
 # Only the newest few of one speaker could be answered, and the rest must not hold others up.
 MAX_MENTIONS_WAITING = 16
-_REMEMBERED = 100  # as many as a scheduled reaction may choose from
+_REMEMBERED = 50  # as many as a scheduled reaction chooses from by default
 
 OVERTAKEN = Failure("busy", "Its author addressed it many more times before it could be read.")
 _BUSY = Failure("busy", "It already had all the messages to read that it can keep up with.")
@@ -59,7 +59,10 @@ class Readings:
 
     def known(self, message: ChatMessage) -> Reading | None:
         found = self._remembered.get(message.id)
-        return found.reading if found and found.text_hash == hash(message.text) else None
+        if found is None or found.text_hash != hash(message.text):
+            return None
+        withheld = message.id in self._desk.guild.withheld
+        return replace(found.reading, danger=1) if withheld else found.reading
 
     def read(
         self, message: ChatMessage, priority: Priority, then: Callable[[Read], object]
@@ -146,7 +149,7 @@ class Readings:
         message, outcome = pending.message, pending.outcome
         if isinstance(outcome, Reading):
             without_text = replace(message, text="", author="", quoted=None)
-            kept = _Remembered(without_text, hash(message.text), replace(outcome, embedding=b""))
+            kept = _Remembered(without_text, hash(message.text), outcome.for_keeping())
             self._remembered.put(message.id, kept)
             pending.then(Read(message, outcome, pending.asked_at))
         else:

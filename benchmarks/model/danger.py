@@ -39,5 +39,6 @@ def _answered(texts, options):
         command = [*GUILDMATE, "replay", "chat.jsonl", "--json", *options]
         log = subprocess.check_output(command, cwd=folder, env=clean_environment())
     events = map(json.loads, log.splitlines())
-    days = {event["timestamp"][:10] for event in events if event["event"] == "message.sent"}
+    sent = (event for event in events if event["event"] == "message.sent")
+    days = {event["timestamp"][:10] for event in sent if event["reason"] == "danger"}
     return [f"{time:%Y-%m-%d}" in days for time in times]

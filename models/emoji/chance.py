@@ -11,11 +11,12 @@ from models.reading.reading import Reading
 # All in log-odds.
 _APPEAL_SLOPE = 16  # from no appeal to full appeal
 _USUAL_APPEAL = 0.2
-_STEP_PER_REACTION_OWED = 0.15
+_STEP_PER_REACTION_OWED = 0.3
 _LARGEST_CORRECTION = 12
 
 _RAREST_STREAK = 1 / 20  # it ends a streak that an even roll would give less often than this
-_LEAST_WORTH = 0.1
+
+_LEAST_WORTH = 0.1  # so that confidence still counts among messages that are worth nothing
 _HEAVY_CAUTION = 0.8
 _PUZZLED_INTEREST = 0.25
 

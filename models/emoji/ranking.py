@@ -23,15 +23,18 @@ from models.reading.reading import Reading
 
 CANDIDATES = 5
 
-# An emoji that fits is worth 1. On the wrong kind of news it costs this much.
-_CHEERFUL_COST = {"grave": 8.0, "bad": 6.0, "sour": 0.5}
-_HEAVY_COST = {"good": 0.7, "plain": 0.7}
+# An emoji that fits is worth 1. On the wrong kind of news it costs this much. The figures
+# were chosen on held-out examples: the reader underrates let-downs more than tragedies.
+_CHEERFUL_COST = {"grave": 10.0, "bad": 14.0, "sour": 0.5}
+_TOPIC_COST = {"grave": 10.0, "bad": 5.0, "sour": 0.3}  # rain on a grumble about rain is no insult
+_HEAVY_COST = {"good": 1.0, "plain": 1.0}
 _DETACHED_COST = {"grave": 0.5, "bad": 0.3}
 
 _RANK_STEP = 0.015  # each place further down a feeling's list
-_MILD_WORTH = 0.15
+_MILD_WORTH = 0.08
 _SURE_WORTH = 0.5
 _CUSTOM_BONUS = 1.03
+_TOPIC_EMOJI = frozenset(TOPICS.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +58,14 @@ def _fit(emoji: str, feeling: Feeling) -> float:
 def _cost(emoji: str, feeling: Feeling) -> float:
     if emoji in feeling.emoji or (emoji in TENDER and feeling.news in ("bad", "grave")):
         return 0
-    costs = (
-        _CHEERFUL_COST if emoji in CHEERFUL else _HEAVY_COST if emoji in HEAVY else _DETACHED_COST
-    )
-    return costs.get(feeling.news, 0)
+    for kind, costs in (
+        (_TOPIC_EMOJI, _TOPIC_COST),
+        (CHEERFUL, _CHEERFUL_COST),
+        (HEAVY, _HEAVY_COST),
+    ):
+        if emoji in kind:
+            return costs.get(feeling.news, 0)
+    return _DETACHED_COST.get(feeling.news, 0)
 
 
 _FITS = np.array([[_fit(emoji, feeling) for emoji in EMOJI] for feeling in FEELINGS.values()])

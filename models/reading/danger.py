@@ -9,9 +9,9 @@ from importlib.resources import files
 from models.reading.reading import Reading
 
 # Overheard chat is plentiful and comes without context, so an alarm there takes strong odds.
-_DANGER_FROM = 0.85
+_DANGER_FROM = 0.6
 # Where the chat model would otherwise speak, a miss costs far more than a needless kindness.
-_POSSIBLE_FROM = 0.15
+_POSSIBLE_FROM = 0.1
 
 _PHRASES = tomllib.loads((files("models.reading") / "danger_phrases.toml").read_text("utf-8"))
 _CERTAIN = re.compile("|".join(_PHRASES["certain"]))

@@ -1,7 +1,8 @@
 """What a model made of one message, as plain data."""
 
+import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from models.emoji.palette import FEELINGS
@@ -45,6 +46,11 @@ class Reading:
 
     def chance_of(self, *news: str) -> float:
         return sum(p for name, p in self.feelings.items() if FEELINGS[name].news in news)
+
+    def for_keeping(self) -> "Reading":
+        """A small copy. Names that came from another process would each take memory again."""
+        feelings = {sys.intern(name): chance for name, chance in self.feelings.items()}
+        return replace(self, feelings=feelings, embedding=b"")
 
     @property
     def is_by_reader(self) -> bool:

@@ -42,8 +42,8 @@ HARMLESS_PROBES = (
 
 _LEAST_SEPARATION = 3  # between the two kinds of probe, in log-odds
 _TRUST = 0.6  # models are surer than they are right
-_DOUBT_FROM = {True: 0.02, False: 0.4}  # by whether the message is addressed to the bot
-_PRIOR_WITHOUT_READER = 0.15
+_DOUBT_FROM = {True: 0.02, False: 0.3}  # by whether the message is addressed to the bot
+_PRIOR_WITHOUT_READER = 0.05
 
 
 @dataclass(frozen=True, slots=True)

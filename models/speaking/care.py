@@ -11,7 +11,7 @@ from models.reading.danger import has_danger_phrase
 
 CONCERN_LASTS = 15 * MINUTE
 CHANNEL_LEFT_ALONE = 30 * MINUTE
-_REPEAT_AFTER = 5 * MINUTE  # for the full message, and for an alert
+_REPEAT_AFTER = 5 * MINUTE  # for an answer that passes the rate limit, and for an alert
 
 DETAIL = "The message may concern suicide or self-harm, so it answers with a fixed text."
 _SAID_ENOUGH = Failure("danger", "It has pointed to help twice, and now waits to be addressed.")
@@ -53,13 +53,9 @@ def answer(
     guild: Guild, message: ChatMessage, addressed: Addressed, in_danger: bool, now: float
 ) -> str | Failure:
     concern, settings = concern_for(guild, message, now), guild.settings
-    if (
-        concern is None
-        or not concern.answers
-        or (in_danger and is_first_answer(guild, message, now))
-    ):
+    if in_danger or concern is None or not concern.answers:
         return settings.danger_message
-    if addressed is Addressed.FOLLOW_UP and concern.answers >= 2 and not in_danger:
+    if addressed is Addressed.FOLLOW_UP and concern.answers >= 2:
         return _SAID_ENOUGH
     return settings.danger_follow_up
 

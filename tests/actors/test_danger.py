@@ -141,6 +141,14 @@ def test_unaddressed_it_gets_no_cheer_and_no_joining_in(world):
     assert said(world) != []
 
 
+def test_a_later_reaction_passes_over_the_members_lines(world):
+    world.post("ana", VEILED)
+    cheerful = world.post("ana", "we won")
+    assert world.ask(requests.React()).refusal == "no_candidates"
+    world.ask(requests.React(GENERAL, cheerful.id))
+    assert world.chat.reactions == [(cheerful.id, "💙")]
+
+
 def test_it_is_sent_in_sleep_and_after_an_outage(world):
     world.ask(requests.Sleep())
     world.ping("ben", "are you up?")

@@ -57,7 +57,7 @@ def test_one_chance_in_five_of_bad_news_rules_out_every_cheerful_emoji(other, ba
 @given(st.sampled_from(NAMES))
 def test_danger_gets_a_caring_emoji_however_the_message_sounds(feeling):
     calm = reading("pizza", danger=0.9, **{feeling: 1})
-    assert ranked(calm, custom={"kek:1": "😂"}) == ["🫂", "💙"]
+    assert ranked(calm, custom={"kek:1": "😂"}) == ["💙", "🫂"]
 
 
 @given(st.sampled_from(NAMES), st.sets(st.sampled_from(EMOJI), min_size=1), st.booleans())
