@@ -1,11 +1,10 @@
 """What lands in a guild's mailbox, apart from people's requests."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+from actors.guild.tasks import StepDone
 from actors.requests import Ask
-from models.chat.messages import ChatMessage, Failure, GuildInfo, Presence
-from models.work import Result
+from models.chat.messages import ChatMessage, GuildInfo, Presence
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +24,9 @@ class MessagesDeleted:
 
 
 @dataclass(frozen=True, slots=True)
-class ChannelDeleted:
+class ChannelGone:
+    """It was deleted, or the bot lost sight of it."""
+
     channel_id: int
 
 
@@ -37,26 +38,21 @@ class PresenceChanged:
 @dataclass(frozen=True, slots=True)
 class GuildUpdated:
     info: GuildInfo
-    missed_events: bool = False  # after an outage or a new session
 
 
 @dataclass(frozen=True, slots=True)
-class StepDone:
-    """The model or the chat has finished one step of an errand."""
-
-    errand_id: str
-    step: Literal["history", "model", "delivery"]
-    outcome: Result | tuple[ChatMessage, ...] | int | Failure | None
-    attempt: int = 0
+class EventsMissed:
+    """An outage or a new session: deletions and edits may go, or have gone, unseen."""
 
 
 GuildMessage = (
     MessagePosted
     | MessageEdited
     | MessagesDeleted
-    | ChannelDeleted
+    | ChannelGone
     | PresenceChanged
     | GuildUpdated
+    | EventsMissed
     | StepDone
     | Ask
 )

@@ -4,11 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from models.chat.messages import ChatMessage, Failure
+from actors.callbacks import Cancel, Done
+from actors.outcomes import GuildKind, GuildOutcome
+from models.chat.messages import ChatMessage
 from models.settings.guild_settings import SettingsFile
 from models.speaking.posts import Post
+from models.why_not import Failure, Refusal, WhyNot
 
 Use = Literal["react", "send", "read"]
+
+CALLED_BACK = Refusal("stopped", "It was no longer wanted.")
+# The request may have been carried out, so it must not be made again.
+NO_ANSWER = Failure("no_answer", "Discord did not answer in time.")
 
 
 class Place(NamedTuple):
@@ -17,26 +24,25 @@ class Place(NamedTuple):
 
 
 class Chat(Protocol):
-    def obstacle(self, place: Place, use: Use) -> Failure | None:
+    """A post that is cancelled before it has left is answered with `CALLED_BACK`."""
+
+    def now(self) -> float:
+        """By the chat's own clock."""
+
+    def obstacle(self, place: Place, use: Use) -> WhyNot | None:
         """What is known to be in the way, so that no model time or request is wasted."""
 
     def react(
-        self, place: Place, message_id: int, emoji: str, done: Callable[[Failure | None], object]
-    ) -> None: ...
+        self, place: Place, message_id: int, emoji: str, done: Done[None]
+    ) -> Cancel | None: ...
 
-    def send(
-        self, place: Place, text: str, reply_to: int | None, done: Callable[[int | Failure], object]
-    ) -> None:
+    def send(self, place: Place, text: str, reply_to: int | None, done: Done[int]) -> Cancel | None:
         """Pings nobody. `done` gets the new message's id."""
 
-    def history(
-        self, place: Place, limit: int, done: Callable[[tuple[ChatMessage, ...] | Failure], object]
-    ) -> None:
+    def history(self, place: Place, limit: int, done: Done[tuple[ChatMessage, ...]]) -> None:
         """The newest `limit` messages."""
 
-    def fetch(
-        self, place: Place, message_id: int, done: Callable[[tuple[ChatMessage] | Failure], object]
-    ) -> None: ...
+    def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None: ...
 
     def link(self, place: Place, message_id: int) -> str:
         """An address that leads a member to the message."""
@@ -50,19 +56,16 @@ class Store(Protocol):
     def load(self, guild_id: int) -> str | None:
         """The state that was last handed to `save`, as JSON."""
 
-    def save(
-        self, guild_id: int, state: str, done: Callable[[Failure | None], object] | None = None
-    ) -> None:
+    def save(self, guild_id: int, state: str, done: Done[None] | None = None) -> None:
         """`done` is called once the state is on disk, or could not be put there."""
 
 
 @dataclass(frozen=True, slots=True)
-class Venue:
-    """Where a guild lives: on Discord, in the sandbox or in a replay."""
-
+class GuildPorts:
+    kind: GuildKind
     chat: Chat
     store: Store
+    publish: Callable[[GuildOutcome], object]  # never raises
     file: SettingsFile = field(default_factory=SettingsFile)
     feed: Callable[[str], Sequence[Post] | None] = lambda name: None  # None until first read
-    log_text: bool = False
     seed: int | None = None

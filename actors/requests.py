@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from models.chat.messages import Failure
+from actors.callbacks import Done
 from models.guild.guild import Mode
 from models.guild.status import GuildStatus, SettingView
+from models.why_not import WhyNot
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +72,14 @@ class SetChannel:
 
 @dataclass(frozen=True, slots=True)
 class Forget:
-    pass
+    chat_time: float | None = None  # when it was asked, by the chat's clock, if that is known
 
 
 @dataclass(frozen=True, slots=True)
 class SetOptOut:
     member_id: int
     opted_out: bool
+    chat_time: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,18 +103,9 @@ class AwaitIdle:
     """Answered once no reaction or message is under way."""
 
 
-Change = (
-    SetMood
-    | Sleep
-    | Wake
-    | Pause
-    | Resume
-    | ChangeSettings
-    | ResetSettings
-    | SetChannel
-    | Forget
-    | SetOptOut
-)
+ConsentChange = Forget | SetOptOut  # carried out even while the guild's actor is down
+Adjustment = SetMood | Sleep | Wake | Pause | Resume | ChangeSettings | ResetSettings | SetChannel
+Change = ConsentChange | Adjustment
 Request = React | SpeakNow | SharePost | Change | Why | GetStatus | GetSettings | AwaitIdle
 
 
@@ -124,14 +117,25 @@ class Answer:
     settings: tuple[SettingView, ...] = ()  # for GetSettings
 
     @classmethod
-    def refuse(cls, failure: Failure) -> "Answer":
-        return cls(failure.detail, failure.reason)
+    def refuse(cls, why: WhyNot) -> "Answer":
+        return cls(why.detail, why.reason)
 
 
 Respond = Callable[[Answer], object]
 
 
-@dataclass(frozen=True, slots=True)
 class Ask:
-    request: Request
-    respond: Respond  # called on any thread, and must not block
+    """A request, and where its answer goes. `on_answer` runs on any thread, and must not block."""
+
+    def __init__(self, request: Request, on_answer: Respond) -> None:
+        self.request, self._on_answer = request, on_answer
+        self.is_answered = False
+
+    def respond(self, answer: Answer) -> None:
+        """Only the first answer counts."""
+        if not self.is_answered:
+            self.is_answered = True
+            self._on_answer(answer)
+
+    def respond_once_stored(self, text: str) -> Done[None]:
+        return lambda why_not: self.respond(Answer.refuse(why_not) if why_not else Answer(text))

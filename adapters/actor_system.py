@@ -12,17 +12,17 @@ from actors.inference.actor import ModelState, Role
 from actors.inference.port import ModelDied, ModelReady
 from actors.inference.router import Models, route_table
 from actors.requests import Answer, Ask, Request
-from actors.runtime.actor import Crash, ThreadRuntime
-from actors.supervisor import Supervisor
+from actors.runtime.actor import Crash
+from actors.runtime.threads import ThreadRuntime
+from actors.supervisor import STOPPING_SECONDS, Barrier, supervise
 from adapters.clock import SystemClock
 from models.errors import GuildmateError, InputError
 
-ANSWER_SECONDS = 200  # a little more than any errand may take
-_STOPPING_SECONDS = 1.5
-NO_ANSWER = Answer("It did not answer in time. See the host's log.", "timeout")
+ANSWER_SECONDS = 260  # a little more than any task may take
+_TIMED_OUT = Answer("It did not answer in time. See the host's log.", "timeout")
 
 
-class Core:
+class ActorSystem:
     """`ended` gets a result when the program is asked to stop, or the error that stops it."""
 
     def __init__(self, models: Models, hang_seconds: float, patient: bool) -> None:
@@ -31,12 +31,10 @@ class Core:
         self.ended: asyncio.Future[None] = self._loop.create_future()
         self.model_loaded = asyncio.Event()  # set once all have loaded, and stays set
         self.clock = SystemClock()
-        self._runtime = ThreadRuntime(self.clock)
         routes = route_table(models, hang_seconds, partial(self.soon, self._model_changed))
         self.model_states: dict[Role, ModelState] = {host.role: None for host in routes.values()}
-        self.supervisor = self._runtime.start(
-            Supervisor(self._runtime, self._supervisor_died, routes)
-        )
+        self._supervised = supervise(ThreadRuntime(self.clock), routes, self._supervisor_died)
+        self.guilds, self.models = self._supervised.guilds, self._supervised.models
 
     @property
     def model_state(self) -> ModelState:
@@ -47,12 +45,12 @@ class Core:
 
     async def ask(self, guild_id: int, request: Request, seconds: float = ANSWER_SECONDS) -> Answer:
         answers: asyncio.Queue[Answer] = asyncio.Queue()
-        self.supervisor.route(guild_id, Ask(request, lambda a: self.soon(answers.put_nowait, a)))
+        self.guilds.route(guild_id, Ask(request, lambda a: self.soon(answers.put_nowait, a)))
         try:
             async with asyncio.timeout(seconds):
                 return await answers.get()
         except TimeoutError:
-            return NO_ANSWER
+            return _TIMED_OUT
 
     def soon(self, callback: Callable[..., object], *arguments: Any) -> None:
         """Runs a callback on the event loop, from any thread."""
@@ -67,15 +65,14 @@ class Core:
         else:
             self.ended.set_exception(error)
 
+    async def guilds_started(self) -> None:
+        started = asyncio.Event()
+        self._supervised.tell(Barrier(lambda: self.soon(started.set)))
+        await started.wait()
+
     def stop(self) -> None:
-        supervisor, deadline = self.supervisor, self.clock.now() + _STOPPING_SECONDS
-        self._runtime.stop(supervisor)
-        supervisor.join(_STOPPING_SECONDS)
-        guilds = [child.actor for child in list(supervisor.children.values())]
-        for actor in (*supervisor.models.actors.values(), *guilds):
-            if actor is not None:
-                actor.join(deadline - self.clock.now())
-        for host in supervisor.models.actors:
+        self._supervised.stop()(STOPPING_SECONDS + 0.2)
+        for host in self.models.hosts:
             host.model.stop()
         self.clock.close()
 
@@ -98,10 +95,10 @@ class Core:
 @asynccontextmanager
 async def running(
     models: Models, hang_seconds: float, patient: bool = False
-) -> AsyncIterator[Core]:
-    """A `patient` core keeps trying a model that fails to start; another ends with its error."""
-    core = Core(models, hang_seconds, patient)
+) -> AsyncIterator[ActorSystem]:
+    """A `patient` system keeps trying a model that fails to start; another ends with its error."""
+    actors = ActorSystem(models, hang_seconds, patient)
     try:
-        yield core
+        yield actors
     finally:
-        core.stop()
+        actors.stop()

@@ -1,7 +1,8 @@
 """A bounded queue in which owners take turns."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -22,23 +23,28 @@ class FairQueue(Generic[Item]):
         self._size += 1
         if self._size <= self._limit:
             return None
-        return self._take(max(self._lanes, key=lambda key: len(self._lanes[key])))
+        greediest = max(self._lanes, key=lambda key: len(self._lanes[key]))
+        shed = self._lanes[greediest][0]
+        self.remove(greediest, shed)
+        return shed
 
-    def pop(self, may_go: Callable[[int], bool]) -> Item | None:
+    def peek(
+        self,
+        may_go: Callable[[int], bool],
+        choose: Callable[[Sequence[Item]], Item] = itemgetter(0),
+    ) -> Item | None:
+        """An item of the first owner in line who may go."""
         owner = next(filter(may_go, self._lanes), None)
-        return None if owner is None else self._take(owner)
+        return None if owner is None else choose(self._lanes[owner])
 
     def remove(self, owner: int, item: Item) -> None:
+        """The owner keeps their place in line."""
         lane = self._lanes[owner]
         lane.remove(item)
         self._size -= 1
         if not lane:
             del self._lanes[owner]
 
-    def _take(self, owner: int) -> Item:
-        lane = self._lanes.pop(owner)
-        item = lane.popleft()
-        self._size -= 1
-        if lane:
-            self._lanes[owner] = lane  # to the back of the line
-        return item
+    def end_turn(self, owner: int) -> None:
+        if owner in self._lanes:
+            self._lanes[owner] = self._lanes.pop(owner)

@@ -1,6 +1,7 @@
 """A mapping that cannot grow without bound."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -14,8 +15,12 @@ class Recent(OrderedDict[Key, Value]):
         super().__init__()
         self._limit = limit
 
-    def put(self, key: Key, value: Value) -> None:
+    def put(self, key: Key, value: Value) -> Value | None:
+        """Returns the value that it pushed out, if any."""
         self[key] = value
         self.move_to_end(key)
-        if len(self) > self._limit:
-            self.popitem(last=False)
+        return self.popitem(last=False)[1] if len(self) > self._limit else None
+
+    def remove_where(self, unwanted: Callable[[Value], bool]) -> None:
+        for key in [key for key, value in self.items() if unwanted(value)]:
+            del self[key]

@@ -24,7 +24,7 @@ class Line:
     own: bool = False
 
 
-class Task(StrEnum):
+class ReplyKind(StrEnum):
     ANSWER = "answer"  # the last line of the history
     OPEN_TOPIC = "open_topic"  # the subject is a topic, such as "favourite snacks"
     GREET = "greet"  # the subject is what happened, such as "Ana started playing Celeste"
@@ -37,7 +37,7 @@ class ReplyRequest:
     persona: Persona
     mood_line: str  # such as "You feel sleepy and keep it very brief."
     history: tuple[Line, ...]  # oldest first
-    task: Task = Task.ANSWER
+    kind: ReplyKind = ReplyKind.ANSWER
     subject: str = ""  # untrusted
     quoted: Line | None = None  # what the last line is a Reply to
     seed: int = 0
@@ -49,5 +49,5 @@ class Completion:
     cut_off: bool = False  # stopped by the token limit
 
 
-Request = ReadRequest | ReplyRequest
-Result = Reading | Completion
+ModelRequest = ReadRequest | ReplyRequest
+ModelResult = Reading | Completion

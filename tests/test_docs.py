@@ -17,8 +17,7 @@ SOURCE = [
     path for folder in ("actors", "adapters", "models") for path in (ROOT / folder).rglob("*.py")
 ]
 LOG_METHODS = {"info", "warning", "error", "critical", "exception", "log"}
-# These pass their keywords on to the log.
-FIELD_CARRIERS = LOG_METHODS | {"bind", "succeed", "report"}
+OUTCOME_LOG = ROOT / "adapters/logs/outcome_log.py"
 
 
 def first_column(page, heading):
@@ -37,7 +36,7 @@ def calls(names):
 
 
 def log_calls(names):
-    return [call for call in calls(names) if re.search("log|desk", ast.unparse(call.func))]
+    return [call for call in calls(names) if re.search("log", ast.unparse(call.func))]
 
 
 def literals(nodes):
@@ -48,23 +47,22 @@ def test_every_log_event_is_documented_and_none_besides():
     outcomes = {
         f"{kind}.{end}" for kind in ("reaction", "message") for end in ("skipped", "failed")
     }
-    outcomes |= {"reaction.added", "message.sent"}
+    outcomes |= literals(call.args[1] for call in calls({"LogEvent"}))
     outcomes |= {f"{role}.{news}" for role in ("model", "reader") for news in ("started", "died")}
     logged = literals(argument for call in log_calls(LOG_METHODS) for argument in call.args)
     assert first_column("log-events.md", "Events") == logged | outcomes
 
 
 def test_every_log_field_is_documented():
-    keywords = {each.arg for call in log_calls(FIELD_CARRIERS) for each in call.keywords}
-    desk = (ROOT / "actors/guild/desk.py").read_text("utf-8")
-    assigned = re.findall(r'fields\["(\w+)"\]|"(\w+)": ', desk)
-    fields = keywords - {None, "exc_info"} | {name for pair in assigned for name in pair if name}
-    always = {"timestamp", "level", "event", "exception", "text"}
+    keywords = {each.arg for call in log_calls(LOG_METHODS | {"bind"}) for each in call.keywords}
+    assigned = set(re.findall(r'"(\w+)": ', OUTCOME_LOG.read_text("utf-8")))
+    fields = keywords - {None, "exc_info", "is_outcome"} | assigned
+    always = {"timestamp", "level", "event", "exception"}
     assert first_column("log-events.md", "Fields") == fields | always
 
 
 def test_every_reason_for_doing_nothing_is_documented():
-    reasons = literals(call.args[0] for call in calls({"Failure"}))
+    reasons = literals(call.args[0] for call in calls({"Failure", "Refusal"}))
     assert reasons <= first_column("log-events.md", "Reasons")
 
 

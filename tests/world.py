@@ -1,22 +1,23 @@
 """The real actors on a virtual clock, with models and a chat that a test can steer."""
 
-import itertools
-from dataclasses import dataclass, replace
+import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from actors import events
-from actors.inference.port import JobDone, ModelReady
 from actors.inference.router import Models, route_table
-from actors.ports import Venue
+from actors.outcomes import GuildKind
+from actors.ports import GuildPorts
 from actors.requests import Ask, ChangeSettings
-from actors.supervisor import GuildAvailable, Supervisor
+from actors.runtime.inline import InlineRuntime
+from actors.supervisor import supervise
 from adapters.in_memory.store import MemoryStore
 from adapters.logs import event_log
-from adapters.replay.virtual import InlineRuntime
-from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
-from models.reading.reading import Reading
+from adapters.logs.outcome_log import PEOPLES_TEXT, OutcomeLog
+from adapters.subscribers import Subscribers
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo
 from models.settings.guild_settings import SettingsFile
-from models.work import Completion, ReadRequest
+from tests.fakes import RecordingChat, ScriptedModel
 
 NOON = datetime(2026, 6, 1, 12, tzinfo=UTC).timestamp()
 GUILD, OTHER_GUILD = 100, 200
@@ -24,117 +25,25 @@ GENERAL, SIDE, FORUM, ELSEWHERE = 101, 102, 103, 201
 MEMBERS = {"ana": 11, "ben": 12, "cai": 13, "dee": 14}
 
 
-def reading(feeling="good_news", worth=0.9, danger=0):
-    return Reading({feeling: 1}, worth=worth, danger=danger, embedding=b"by the reader")
+class LogFile:
+    """Takes the place of standard output."""
 
+    def __init__(self, lines):
+        self.write = lambda line: lines.append(json.loads(line))
 
-class ScriptedModel:
-    """Answers at once unless `holding`; `replies` are used up first, and `readings` go by text."""
-
-    def __init__(self):
-        self.requests, self.replies, self.forgotten = [], [], []
-        self.held, self.holding, self.starts = {}, False, 0
-        self.readings, self.usual_reading = {}, reading()
-
-    def start(self, notify):
-        self.notify = notify
-        self.starts += 1
-        self.held.clear()
-        notify(ModelReady("scripted", None, 16, 4))
-
-    def submit(self, job_id, request):
-        self.requests.append(request)
-        self.held[job_id] = request
-        if not self.holding:
-            self.finish(job_id)
-
-    def finish(self, job_id):
-        if isinstance(request := self.held.pop(job_id), ReadRequest):
-            self.notify(JobDone(job_id, self.readings.get(request.text, self.usual_reading)))
-            return
-        reply = self.replies.pop(0) if self.replies else f"Reply number{job_id}."
-        self.notify(JobDone(job_id, Completion(reply) if isinstance(reply, str) else reply))
-
-    def cancel(self, job_id):
-        self.held.pop(job_id, None)
-
-    def forget(self, conversation):
-        self.forgotten.append(conversation)
-
-    def stop(self):
+    def flush(self):
         pass
-
-    @property
-    def prompts(self):
-        return [each for each in self.requests if not isinstance(each, ReadRequest)]
-
-    @property
-    def last_history(self):
-        return [line.text for line in self.prompts[-1].history]
-
-
-@dataclass
-class Sent:
-    id: int
-    channel_id: int
-    text: str
-    reply_to: int | None
-    time: float
-
-
-class RecordingChat:
-    def __init__(self, clock):
-        self.clock, self.ids = clock, itertools.count(1000)
-        self.messages, self.reactions, self.sent, self.nicknames = {}, [], [], []
-        self.typing_in, self.obstacles, self.react_failures = set(), {}, []
-
-    def obstacle(self, place, use):
-        return self.obstacles.get(use)
-
-    def react(self, place, message_id, emoji, done):
-        if self.react_failures:
-            return done(self.react_failures.pop(0))
-        self.reactions.append((message_id, emoji))
-        self.messages[message_id] = replace(self.messages[message_id], reacted=True)
-        return done(None)
-
-    def send(self, place, text, reply_to, done):
-        sent = Sent(next(self.ids), place.channel_id, text, reply_to, self.clock.now())
-        self.sent.append(sent)
-        own = ChatMessage(sent.id, place.channel_id, 1, "Miku", text, sent.time, Sender.SELF)
-        self.messages[sent.id] = own
-        done(sent.id)
-
-    def history(self, place, limit, done):
-        here = (m for m in reversed(self.messages.values()) if m.channel_id == place.channel_id)
-        done(tuple(itertools.islice(here, limit)))
-
-    def fetch(self, place, message_id, done):
-        done((self.messages[message_id],))
-
-    def link(self, place, message_id):
-        return f"link/{place.guild_id}/{place.channel_id}/{message_id}"
-
-    def typing(self, place, active):
-        (self.typing_in.add if active else self.typing_in.discard)(place.channel_id)
-
-    def rename(self, guild_id, nickname):
-        self.nicknames.append(nickname)
 
 
 class World:
     """Two guilds. Unless a test says otherwise it neither reacts nor speaks unprompted."""
 
-    def __init__(self, seed=1, start=NOON, **settings):
+    def __init__(self, seed=1, start=NOON, model=None, reader=None, **settings):
         self.seed, self.log, self.feeds = seed, [], {}
         self.runtime = InlineRuntime(start)
         self.clock = self.runtime.clock
-        self.model, self.chat, self.store = (
-            ScriptedModel(),
-            RecordingChat(self.clock),
-            MemoryStore(),
-        )
-        self.reader = ScriptedModel()
+        self.model, self.reader = model or ScriptedModel(), reader or ScriptedModel()
+        self.chat, self.store = RecordingChat(self.clock), MemoryStore()
         defaults = {
             "channels": [GENERAL, FORUM, ELSEWHERE],
             "reaction_probability": 0,
@@ -143,24 +52,33 @@ class World:
             "rotate_moods": False,
         }
         self.file = SettingsFile(defaults | settings, feed_names=("news",))
-        self._listening = event_log.listening(self.log.append)
+        self.subscribers, self.expects_crashes = Subscribers(), False
 
     def __enter__(self):
-        event_log.configure(self.clock.now)
+        event_log.configure(LogFile(self.log), self.subscribers, now=self.clock.now)
+        self._listening = self.subscribers.subscribed(OutcomeLog(PEOPLES_TEXT))
         self._listening.__enter__()
         self._start()
         return self
 
     def __exit__(self, *error):
         self._listening.__exit__(*error)
-        if error[0] is None and not getattr(self, "expects_crashes", False):
+        if error[0] is None and not self.expects_crashes:
             assert not self.events("actor.crashed") + self.events("timer.failed")
+            assert not self.events("subscriber.failed")
 
     def _start(self):
-        self.supervisor = self.runtime.start(
-            Supervisor(self.runtime, _raise, route_table(Models(self.model, self.reader)))
+        routes = route_table(Models(self.model, self.reader))
+        self.guilds, self.models, _, self._stop = supervise(self.runtime, routes, _raise)
+        self.ports = GuildPorts(
+            GuildKind.DISCORD,
+            self.chat,
+            self.store,
+            self.subscribers.publish,
+            self.file,
+            self.feeds.get,
+            self.seed,
         )
-        self.venue = Venue(self.chat, self.store, self.file, self.feeds.get, seed=self.seed)
         channels = {
             GENERAL: ChannelInfo("general"),
             SIDE: ChannelInfo("side"),
@@ -169,23 +87,32 @@ class World:
         self.info = GuildInfo(GUILD, "One", "Miku", channels, {"blobcat": 77, "pog": 78})
         other = GuildInfo(OTHER_GUILD, "Two", "Miku", {ELSEWHERE: ChannelInfo("general")})
         for info in (self.info, other):
-            self.supervisor.tell(GuildAvailable(info, self.venue))
+            self.guilds.admit(info, self.ports)
         self.runtime.settle()
 
     def restart(self, after=0):
-        self.runtime.stop(self.supervisor)
+        self._stop()
         self.runtime.settle()
         self.clock.time += after
         self._start()
 
     def route(self, event, guild=GUILD):
-        self.supervisor.route(guild, event)
+        self.guilds.route(guild, event)
         self.runtime.settle()
 
     def earlier(self, author, text, channel=GENERAL, age=0, **fields):
         """A message that is only in the channel's history."""
         message_id, time = next(self.chat.ids), self.clock.now() - age
-        message = ChatMessage(message_id, channel, MEMBERS[author], author, text, time, **fields)
+        message = ChatMessage(
+            message_id,
+            channel,
+            MEMBERS[author],
+            author,
+            text,
+            time,
+            clock_offset=self.chat.ahead,
+            **fields,
+        )
         self.chat.messages[message.id] = message
         return message
 
@@ -224,6 +151,12 @@ class World:
             for job_id in list(model.held):
                 model.finish(job_id)
             self.runtime.settle()
+
+    def release_chat(self):
+        self.chat.holding.clear()
+        for call in list(self.chat.held):
+            self.chat.answer(call)
+        self.runtime.settle()
 
     def events(self, event, **fields):
         wanted = {"event": event, **fields}.items()

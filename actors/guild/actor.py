@@ -1,70 +1,72 @@
-"""The actor that lives in one guild. It never blocks, and wakes only for mail or a due job."""
+"""The actor that lives in one guild. It never blocks, and wakes only for mail or a due time."""
 
+import math
 from functools import partial
 from typing import assert_never
 
 from actors import events, requests
-from actors.guild import controls, reports
-from actors.guild.danger import Danger
-from actors.guild.desk import Desk
-from actors.guild.erasure import Erasure
+from actors.guild import controls, feed_sharing, reports
+from actors.guild.context import GuildContext
+from actors.guild.erasure import Eraser
 from actors.guild.intake import Intake
+from actors.guild.outcomes import Outcomes
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
 from actors.guild.readings import Readings
 from actors.guild.speaking import Speaking
+from actors.guild.tasks import StepDone, Tasks, Work
 from actors.inference.jobs import ModelQueue
-from actors.ports import Venue
-from actors.requests import Answer, Respond
+from actors.outcomes import GuildChanged, MoodChanged
+from actors.ports import GuildPorts
+from actors.requests import Answer, Ask
 from actors.runtime.actor import Actor, Alarm, CrashReport, Runtime, Start
+from actors.runtime.mailbox import Mailbox
 from actors.runtime.timers import Timers
-from models.chat.messages import Failure, GuildInfo
+from models.chat.messages import GuildInfo
 from models.errors import InputError
 from models.guild.guild import Mode
 from models.guild.moods import MOODS, next_mood
 from models.moment import HOUR, MINUTE
+from models.why_not import Refusal
 
 SPEAKING_INTERVAL = 15 * MINUTE
 CONVERSATION_INTERVAL = 3 * MINUTE
 MOOD_INTERVAL = HOUR
 _NICKNAME_LIMIT = 32
 
-_STOPPED = Failure("stopped", "It was stopped or restarted before it had finished.")
-_RESET = Failure("reset", "An admin changed what it may remember or post.")
+_STOPPED = Refusal("stopped", "It was stopped or restarted before it had finished.")
+_RESET = Refusal("reset", "An admin changed what it may remember or post.")
+_OUTAGE = Refusal("outage", "It lost touch with Discord, and may have missed deletions or edits.")
 
 
 class GuildActor(Actor[events.GuildMessage]):
     def __init__(
         self,
         runtime: Runtime,
+        mailbox: Mailbox[events.GuildMessage | Alarm],
         on_crash: CrashReport,
         info: GuildInfo,
-        venue: Venue,
-        model: ModelQueue,
+        ports: GuildPorts,
+        models: ModelQueue,
     ) -> None:
-        super().__init__(runtime, on_crash)
-        self._open_desk = partial(Desk, info, venue, runtime.clock, self.tell, model)
+        super().__init__(runtime, mailbox, on_crash)
+        self.guild_id = info.id
+        self._open_context = partial(GuildContext, info, ports, runtime.clock, models)
         self._timers = Timers(runtime.clock, info.id)
-        self._idle_waiters: list[Respond] = []
-        self._started = False
-
-    def hears_channel(self, channel_id: int) -> bool:
-        """For any thread, like `hears_member`: most of Discord's traffic need never wake it."""
-        return not self._started or channel_id in self._desk.guild.modes
-
-    def hears_member(self, member_id: int) -> bool:
-        return self._started and member_id in self._desk.guild.members
+        self._tasks = Tasks(runtime.clock, mailbox.put)
+        self._open_asks: list[Ask] = []  # those that wait for tasks
+        self._is_built = False
 
     def handle(self, message: events.GuildMessage | Start | Alarm) -> None:
         match message:
             case events.MessagePosted(posted):
-                if self._intake.on_message(posted, self.backlog()):
+                self._intake.on_message(posted, self._mailbox.backlog)
+                if self._speaking.is_lively(posted.channel_id):
                     self._timers.keep("conversation_check", CONVERSATION_INTERVAL, self._check_talk)
-            case events.StepDone():
-                for part in (*self._parts, self._reactions.custom):
-                    if message.errand_id in part.under_way:
-                        part.on_step(message)
+            case StepDone():
+                self._tasks.on_step_done(message)
             case Alarm():
+                self._tasks.check_deadlines()
                 self._timers.run_due()
                 self._show_mood()
             case events.PresenceChanged(presence):
@@ -72,96 +74,127 @@ class GuildActor(Actor[events.GuildMessage]):
             case events.MessageEdited(edited):
                 self._intake.on_edit(edited)
             case events.MessagesDeleted(channel_id, message_ids):
-                self._erasure.on_delete(channel_id, message_ids)
-            case events.ChannelDeleted(channel_id):
-                self._erasure.leave_channels(lambda *ids: channel_id in ids)
-            case events.GuildUpdated(info, missed_events):
-                self._desk.guild.info = info
-                self._apply_settings()
-                if missed_events:  # edits and deletions among them: read the channels afresh
-                    self._erasure.forget_text()
-            case requests.Ask(request, respond):
-                self._answer(request, respond)
+                self._eraser.deleted(channel_id, message_ids)
+            case events.ChannelGone(channel_id):
+                self._eraser.channels_closed([channel_id])
+            case events.GuildUpdated(info):
+                self._update(info)
+            case events.EventsMissed():
+                self._eraser.everything(_OUTAGE)
+            case Ask():
+                self._answer(message)
             case Start():
-                self._begin()
+                self._build()
             case _:
                 assert_never(message)
-        if self._idle_waiters:
+        self._tasks.run_resumable()
+        if self._open_asks:
             self._report_idle()
-        self.wake_at(self._timers.next_due)
+        self.wake_at(min(self._timers.next_due or math.inf, self._tasks.next_check))
 
     def release(self) -> None:
-        if self._started:
-            self._erasure.stop_reading(_STOPPED)
-            self._erasure.drop_all_work(_STOPPED)
-            self._erasure.forget_text()
+        try:
+            self._tasks.stop_all(_STOPPED)
+            if self._is_built:
+                self._eraser.everything(_STOPPED)
+        finally:
+            for ask in self._open_asks:
+                ask.respond(Answer.refuse(_STOPPED))
 
-    def _begin(self) -> None:
-        self._desk = self._open_desk()
-        desk = self._desk
-        readings, self._reactions, self._speaking = Readings(desk), Reactions(desk), Speaking(desk)
-        danger = Danger(desk, self._reactions, self._speaking)
-        self._search = ReactionSearch(desk, readings, self._reactions)
-        self._intake = Intake(desk, readings, danger, self._reactions, self._speaking)
-        self._erasure = Erasure(desk, readings, self._reactions, self._speaking)
-        self._parts = (readings, danger, self._reactions, self._speaking.replies, self._search)
-        self._started = True
+    def _build(self) -> None:
+        self._context = context = self._open_context()
+        self._outcomes = Outcomes(context)
+        shared = context, self._tasks, self._outcomes
+        readings = Readings(context, self._tasks)
+        self._eraser = Eraser(context, self._tasks, readings)
+        self._reactions, self._speaking = Reactions(*shared), Speaking(*shared)
+        self._search = ReactionSearch(*shared, readings, self._reactions)
+        self._intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
+        self._is_built = True
         self._apply_settings()
         self._show_mood()
 
-    def _answer(self, request: requests.Request, respond: Respond) -> None:
+    def _answer(self, ask: Ask) -> None:
+        context, request = self._context, ask.request
         match request:
             case requests.React():
-                self._search.on_request(request, respond)
+                self._open_asks.append(ask)
+                self._search.on_request(request, ask.respond)
             case requests.SpeakNow() | requests.SharePost():
-                self._speaking.on_request(request, respond)
-            case requests.GetStatus():
-                respond(reports.status(self._desk, self._timers))
-            case requests.GetSettings():
-                respond(reports.settings(self._desk))
-            case requests.Why():
-                respond(reports.why(self._desk, request))
+                self._open_asks.append(ask)
+                self._speaking.on_request(request, ask.respond)
             case requests.AwaitIdle():
-                self._idle_waiters.append(respond)
+                self._open_asks.append(ask)
+            case requests.GetStatus():
+                ask.respond(reports.status(context, self._outcomes, self._timers))
+            case requests.GetSettings():
+                ask.respond(reports.settings(context))
+            case requests.Why():
+                ask.respond(reports.why(context, self._outcomes, request))
+            case requests.Forget() | requests.SetOptOut():
+                self._change_consent(request, ask)
             case _:
-                self._change(request, respond)
+                self._adjust(request, ask)
 
-    def _change(self, change: requests.Change, respond: Respond) -> None:
-        desk, guild = self._desk, self._desk.guild
-        was_shadow, moment = guild.settings.shadow, desk.clock.moment()
+    def _change_consent(self, change: requests.ConsentChange, ask: Ask) -> None:
+        guild = self._context.guild
+        text = controls.apply_consent(guild.state, change, self._context.chat.now())
+        if isinstance(change, requests.Forget):
+            self._forget_all()
+        elif change.opted_out:
+            self._eraser.opted_out(change.member_id)
+        self._store(ask, text)
+
+    def _adjust(self, change: requests.Adjustment, ask: Ask) -> None:
+        context, guild = self._context, self._context.guild
+        was_shadow = guild.settings.shadow
         try:
-            outcome = controls.apply(guild, change, moment)
+            text = controls.apply(guild, change, context.clock.moment())
         except InputError as error:
-            respond(Answer(str(error), "invalid"))
+            ask.respond(Answer(str(error), "invalid"))
             return
         self._apply_settings()
-        if hold := guild.hold(moment):
-            self._erasure.drop_all_work(hold)
-        if isinstance(change, requests.SetOptOut) and change.opted_out:
-            self._erasure.forget_member(change.member_id)
-        if isinstance(change, requests.Forget) or guild.settings.shadow != was_shadow:
-            self._erasure.stop_reading(_RESET)
-            self._erasure.drop_all_work(_RESET)
-            self._erasure.forget_text()
-            guild.members.clear()
-            guild.concerns.clear()
+        for task in self._tasks.all():
+            urgent = bool(task.decision and task.decision.fixed_text)
+            acts = task.decision is not None or task.work is Work.WAITING
+            if acts and (inactive := context.inactive_reason(urgent)):
+                self._tasks.stop(task, inactive)
+        if guild.settings.shadow != was_shadow:
+            self._forget_all()
         self._show_mood()
-        desk.log.info("guild.changed", reason=type(change).__name__)
+        self._store(ask, text)
 
-        def acknowledge(failure: Failure | None) -> None:
-            respond(Answer.refuse(failure) if failure else Answer(outcome))
+    def _store(self, ask: Ask, text: str) -> None:
+        self._outcomes.publish(GuildChanged(type(ask.request).__name__))
+        self._context.save(ask.respond_once_stored(text))
 
-        desk.save(acknowledge)
+    def _forget_all(self) -> None:
+        guild = self._context.guild
+        self._eraser.everything(_RESET)
+        for remembered in (guild.members, guild.concerns, guild.answered_by_line):
+            remembered.clear()
+
+    def _update(self, info: GuildInfo) -> None:
+        guild = self._context.guild
+        before, after = (
+            {id_ for id_, channel in each.channels.items() if channel.visible}
+            for each in (guild.info, info)
+        )
+        guild.info = info
+        if hidden := before - after:  # deletions and edits there will go unseen
+            self._eraser.channels_closed(hidden)
+        self._apply_settings()
 
     def _apply_settings(self) -> None:
-        guild, timers = self._desk.guild, self._timers
-        before = guild.modes
-        guild.apply_settings(self._desk.clock.now())
-        changed = {id_ for id_, mode in before.items() if guild.mode(id_) is not mode}
-        if changed:
-            self._erasure.leave_channels(lambda *ids: not changed.isdisjoint(ids))
+        context, guild, timers = self._context, self._context.guild, self._timers
+        modes, bridges = guild.modes, guild.settings.bridges
+        guild.apply_settings(context.clock.now())
+        if changed := [id_ for id_, mode in modes.items() if guild.mode(id_) is not mode]:
+            self._eraser.channels_closed(changed)
+        for bridge_id in set(bridges) - set(guild.settings.bridges):
+            self._eraser.opted_out(bridge_id)
         self._reactions.custom.on_settings()
-        self._speaking.feeds()  # from here on, what a newly chosen feed brings is news
+        feed_sharing.chosen_feeds(context)
         reacting = guild.settings.reaction_interval_minutes * MINUTE if guild.modes else None
         speaking = SPEAKING_INTERVAL if Mode.FULL in guild.modes.values() else None
         timers.keep("autonomous_reaction", reacting, self._search.on_timer)
@@ -173,26 +206,28 @@ class GuildActor(Actor[events.GuildMessage]):
             self._timers.keep("conversation_check", None, self._check_talk)
 
     def _pass_the_hour(self) -> None:
-        desk, guild, now = self._desk, self._desk.guild, self._desk.clock.now()
-        self._erasure.forget_old_text(now)
-        guild.forget_members_gone_quiet(now)
+        context, guild, now = self._context, self._context.guild, self._context.clock.now()
+        self._eraser.expired()
+        guild.forget_what_has_expired(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:
-            guild.state.mood = next_mood(MOODS[guild.state.mood], desk.rng).name
-            desk.log.info("mood.changed", mood=guild.state.mood)
-        desk.save()
+            guild.state.mood = next_mood(MOODS[guild.state.mood], context.rng).name
+            self._outcomes.publish(MoodChanged(guild.state.mood))
+        context.save()
 
     def _show_mood(self) -> None:
-        desk, guild = self._desk, self._desk.guild
+        context, guild = self._context, self._context.guild
         nickname = None
         if guild.settings.mood_in_nickname:
-            emoji = guild.mood(desk.clock.moment().wall).emoji
+            emoji = guild.mood(context.clock.moment().wall).emoji
             nickname = f"{guild.settings.persona.name[: _NICKNAME_LIMIT - 3]} {emoji}"
         if nickname != guild.state.nickname and not guild.settings.shadow:
             guild.state.nickname = nickname
-            desk.chat.rename(guild.info.id, nickname)
-            desk.save()
+            context.chat.rename(guild.info.id, nickname)
+            context.save()
 
     def _report_idle(self) -> None:
-        if not any(part.under_way for part in self._parts):
-            while self._idle_waiters:
-                self._idle_waiters.pop()(Answer("Nothing is under way."))
+        if all(task.work is Work.EMOJI_LABEL for task in self._tasks.all()):
+            for ask in self._open_asks:
+                if isinstance(ask.request, requests.AwaitIdle):
+                    ask.respond(Answer("Nothing is under way."))
+        self._open_asks = [ask for ask in self._open_asks if not ask.is_answered]

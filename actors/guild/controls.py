@@ -3,9 +3,11 @@
 from typing import assert_never
 
 from actors import requests
+from models.chat import consent
 from models.errors import InputError
 from models.guild.guild import Guild, Mode
 from models.guild.moods import ASLEEP, MOODS
+from models.guild.state import GuildState
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
 from models.settings.field_types import setting_key
 from models.settings.guild_settings import GuildSettings, unknown_setting
@@ -13,7 +15,19 @@ from models.settings.guild_settings import GuildSettings, unknown_setting
 LONGEST_PAUSE = 365 * DAY
 
 
-def apply(guild: Guild, change: requests.Change, moment: Moment) -> str:
+def apply_consent(state: GuildState, change: requests.ConsentChange, chat_now: float) -> str:
+    at = change.chat_time or chat_now
+    if isinstance(change, requests.Forget):
+        state.forgotten_at = at
+        return "It has forgotten everything said in this server so far."
+    if change.opted_out:
+        consent.opt_out(state, change.member_id, at)
+        return "You have opted out: it will not react to you, talk to you or read your messages."
+    consent.opt_in(state, change.member_id, at)
+    return "You have opted back in."
+
+
+def apply(guild: Guild, change: requests.Adjustment, moment: Moment) -> str:
     """Raises InputError, having changed nothing, if the request is wrong."""
     state = guild.state
     match change:
@@ -48,18 +62,6 @@ def apply(guild: Guild, change: requests.Change, moment: Moment) -> str:
             return _reset(guild, [setting_key(key) for key in keys])
         case requests.SetChannel(channel_id, mode):
             return _set_channel(guild, channel_id, mode)
-        case requests.Forget():
-            state.forgotten_at = moment.now
-            return "It has forgotten everything said in this server so far."
-        case requests.SetOptOut(member_id, True):
-            state.opted_out.add(member_id)
-            state.engaged.pop(member_id, None)
-            return (
-                "You have opted out: it will not react to you, talk to you or read your messages."
-            )
-        case requests.SetOptOut(member_id):
-            state.opted_out.discard(member_id)
-            return "You have opted back in."
         case _:
             assert_never(change)
 

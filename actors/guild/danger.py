@@ -1,76 +1,64 @@
 """What a guild's actor does at once when a message may speak of suicide or self-harm."""
 
+import math
 from dataclasses import replace
+from functools import partial
 
-from actors.events import StepDone
-from actors.guild.desk import Desk, Errand
-from actors.guild.reactions import Reactions
-from actors.guild.readings import Read
-from actors.guild.speaking import Speaking
-from models.chat.messages import ChatMessage, Failure
+from actors.guild.context import GuildContext
+from actors.guild.erasure import Eraser
+from actors.guild.outcomes import Outcomes
+from actors.guild.readings import ReadMessage
+from actors.guild.tasks import Task, Tasks, Work
+from actors.outcomes import Alerted
+from models.chat.messages import ChatMessage, Source
 from models.reading.danger import is_danger
 from models.speaking import care
+from models.why_not import Failure, Refusal, WhyNot
 
-_OUT_OF_PLACE = Failure("danger", "Someone may be in danger, so that would have been out of place.")
+_OUT_OF_PLACE = Refusal("danger", "Someone may be in danger, so that would have been out of place.")
 _NO_ALERT_CHANNEL = Failure(
-    "unknown_channel", "danger_alert_channel is not a text channel of this server.", fault=True
+    "unknown_channel", "danger_alert_channel is not a text channel of this server."
 )
 
 
 class Danger:
-    def __init__(self, desk: Desk, reactions: Reactions, speaking: Speaking) -> None:
-        self._desk, self._reactions, self._speaking = desk, reactions, speaking
-        self.under_way: dict[str, ChatMessage] = {}  # alerts
+    def __init__(
+        self, context: GuildContext, tasks: Tasks, outcomes: Outcomes, eraser: Eraser
+    ) -> None:
+        self._context, self._tasks, self._outcomes = context, tasks, outcomes
+        self._eraser = eraser
 
-    def check(self, read: Read) -> Read:
+    def check(self, read: ReadMessage) -> ReadMessage:
         """Returns the reading to react by: a member's next lines count as danger too."""
-        desk, message, now = self._desk, read.message, self._desk.clock.now()
+        guild, message, now = self._context.guild, read.message, self._context.clock.now()
         if is_danger(read.reading):
-            concern = care.note_danger(desk.guild, message, now)
+            concern = care.note_danger(guild, message, now)
             self._stop_work_near(message)
-            hold = desk.guild.hold(desk.clock.moment(), urgent=True)
-            if (
-                desk.guild.settings.danger_alert_channel
-                and not hold
-                and care.take_alert(concern, now)
-            ):
-                self._alert(message, desk.guild.settings.danger_alert_channel)
-        elif care.concern_for(desk.guild, message, now) is None:
+            paused = self._context.inactive_reason(urgent=True)
+            channel_id = guild.settings.danger_alert_channel
+            if channel_id and not paused and care.take_alert(concern, now):
+                task = Task(Work.ALERT, math.inf)
+                self._tasks.start(task, self._alert(task, message.source, channel_id))
+        elif care.concern_for(guild, message, now) is None:
             return read
-        desk.guild.withheld.put(message.id, None)
-        conversation = desk.guild.conversations.get(message.channel_id)
-        if conversation and conversation.remove(lambda each: each.id == message.id):
-            desk.drop_cache(message.channel_id)
+        self._eraser.withhold(message)
         return read._replace(reading=replace(read.reading, danger=1))
 
-    def on_step(self, done: StepDone) -> None:
-        self._report(self.under_way.pop(done.errand_id), done.outcome)
-
     def _stop_work_near(self, message: ChatMessage) -> None:
-        def verdict(errand: Errand) -> Failure | None:
-            decision = errand.decision
-            to_them = decision.message is not None and decision.message.speaker == message.speaker
-            small_talk = decision.unprompted and decision.channel_id == message.channel_id
-            return _OUT_OF_PLACE if (to_them or small_talk) and not errand.delivering else None
+        for task in (*self._tasks.of(Work.REACTION), *self._tasks.of(Work.MESSAGE)):
+            assert task.decision is not None
+            to_them = task.message is not None and task.message.speaker == message.speaker
+            small_talk = task.decision.unprompted and task.channel_id == message.channel_id
+            if (to_them or small_talk) and not task.decision.fixed_text:
+                self._tasks.stop(task, _OUT_OF_PLACE)
 
-        self._reactions.drop(verdict)
-        self._speaking.replies.drop(verdict)
-
-    def _alert(self, message: ChatMessage, channel_id: int) -> None:
-        desk, place = self._desk, self._desk.place(channel_id)
+    async def _alert(self, task: Task, about: Source, channel_id: int) -> None:
+        context, place = self._context, self._context.place(channel_id)
+        link = context.chat.link(context.place(about.channel_id), about.id)
         # [defaults] may name a channel of another server, which must learn nothing of this one.
-        known = channel_id in desk.guild.info.channels
-        if why_not := desk.chat.obstacle(place, "send") if known else _NO_ALERT_CHANNEL:
-            self._report(message, why_not)
-            return
-        alert_id = desk.new_id()
-        self.under_way[alert_id] = message
-        link = desk.chat.link(desk.place(message.channel_id), message.id)
-        desk.chat.send(place, link, None, desk.step(alert_id, "delivery"))
-
-    def _report(self, message: ChatMessage, outcome: object) -> None:
-        log = self._desk.log.bind(channel_id=str(message.channel_id), message_id=str(message.id))
-        if isinstance(outcome, Failure):
-            log.error("alert.failed", reason=outcome.reason, detail=outcome.detail)
-        else:
-            log.info("alert.sent", shadow=self._desk.guild.settings.shadow)
+        known = channel_id in context.guild.info.channels
+        obstacle = context.chat.obstacle(place, "send") if known else _NO_ALERT_CHANNEL
+        send = partial(context.chat.send, place, link, None)
+        sent: int | WhyNot | None = obstacle or await self._tasks.post(task, send)
+        why_not, shadow = sent if isinstance(sent, WhyNot) else None, context.guild.settings.shadow
+        self._outcomes.publish(Alerted(about.channel_id, about.id, why_not, shadow))

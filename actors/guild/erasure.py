@@ -1,105 +1,89 @@
-"""Takes text out again wherever it must not stay, and stops the work that uses it."""
+"""Carries an erasure to everything in a guild's actor that holds or uses people's text."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterable
 
-from actors.guild.desk import Desk, Errand
-from actors.guild.reactions import Reactions
+from actors.guild.context import GuildContext
 from actors.guild.readings import Readings
-from actors.guild.speaking import Speaking
+from actors.guild.tasks import Tasks
+from models.chat import consent
 from models.chat.conversation import Conversation
-from models.chat.messages import ChatMessage, Failure
+from models.chat.erasure import Erasure
+from models.chat.messages import ChatMessage
 from models.guild.guild import TEXT_KEPT_FOR
+from models.why_not import Refusal
 
-_DELETED = Failure("message_deleted", "The message was deleted.")
-_OPTED_OUT = Failure("opted_out", "That member opted out.")
-_DISABLED = Failure("channel_not_enabled", "The channel was disabled or deleted.")
+_OPTED_OUT = Refusal("opted_out", "That member opted out.")
+_CLOSED = Refusal("channel_not_enabled", "The channel was disabled, hidden or deleted.")
+_EXPIRED = Refusal("too_late", "The message is more than a day old.")
 
 
-class Erasure:
-    def __init__(
-        self, desk: Desk, readings: Readings, reactions: Reactions, speaking: Speaking
-    ) -> None:
-        self._desk, self._readings = desk, readings
-        self._reactions, self._speaking = reactions, speaking
+class Eraser:
+    def __init__(self, context: GuildContext, tasks: Tasks, readings: Readings) -> None:
+        self._context, self._tasks, self._readings = context, tasks, readings
+        self._guild = context.guild
 
-    def on_delete(self, channel_id: int, message_ids: frozenset[int]) -> None:
+    def deleted(self, channel_id: int, message_ids: frozenset[int]) -> None:
         for message_id in message_ids:
-            self._desk.guild.deleted.put(message_id, None)
-        conversation = self._desk.guild.conversations.get(channel_id)
-        self._remove(
-            [conversation] if conversation else [], lambda m: m.id in message_ids, _DELETED
+            self._guild.note_revision(message_id, None, self._context.clock.now())
+        self._erase_with_answers(Erasure(consent.DELETED, message_ids, only_in=channel_id))
+
+    def edited(self, message: ChatMessage) -> None:
+        self._guild.note_revision(message.id, message.text, self._context.clock.now())
+        ids, channel_id = frozenset([message.id]), message.channel_id
+        self._erase_with_answers(Erasure(consent.EDITED, ids, message.text, only_in=channel_id))
+        if consent.against_use(self._guild, message, consent.Purpose.CONTEXT) is consent.WITHHELD:
+            self.withhold(message)
+
+    def opted_out(self, member_id: int) -> None:
+        self._guild.forget_member(member_id)
+        self._erase_with_answers(Erasure(_OPTED_OUT, author_id=member_id))
+
+    def withhold(self, message: ChatMessage) -> None:
+        self._guild.withheld.put(message.id, None)
+        ids, channel_id = frozenset([message.id]), message.channel_id
+        self._erase(Erasure(consent.WITHHELD, ids, only_in=channel_id, context_only=True))
+
+    def channels_closed(self, channel_ids: Iterable[int]) -> None:
+        erasure = Erasure(_CLOSED, channel_ids=frozenset(channel_ids))
+        self._erase(erasure)
+        self._guild.conversations.remove_where(
+            lambda each: erasure.covers_channel(each.channel_id, each.parent_id)
         )
 
-    def forget_member(self, member_id: int) -> None:
-        guild = self._desk.guild
-        guild.members.pop(member_id, None)
-        guild.concerns.pop((member_id, ""), None)
-        everywhere = list(guild.conversations.values())
-        self._remove(everywhere, lambda message: message.author_id == member_id, _OPTED_OUT)
-        self.drop_work(lambda errand: errand.decision.member_id == member_id, _OPTED_OUT)
+    def everything(self, why: Refusal) -> None:
+        self._erase(Erasure(why, before=math.inf))
 
-    def forget_text(self) -> None:
-        self._readings.remove(lambda message: True, None)
-        for conversation in self._desk.guild.conversations.values():
-            self._clear(conversation)
+    def expired(self) -> None:
+        erasure = Erasure(_EXPIRED, before=self._context.clock.now() - TEXT_KEPT_FOR)
+        self._erase_what_is_kept(erasure)  # an admin may point a task at an old message
+        self._context.caches.keep_only(self._guild.conversations)
 
-    def forget_old_text(self, now: float) -> None:
-        desk, conversations = self._desk, self._desk.guild.conversations
-        self._readings.remove(lambda message: now - message.time > TEXT_KEPT_FOR, None)
-        for conversation in conversations.values():
-            if conversation.remove(lambda message: now - message.time > TEXT_KEPT_FOR):
-                desk.drop_cache(conversation.channel_id)
-        for pushed_out in desk.cached.keys() - conversations.keys():
-            if not self._speaking.replies.busy_in(pushed_out):
-                desk.drop_cache(pushed_out)
+    def _erase_with_answers(self, erasure: Erasure) -> None:
+        """The bot's own lines go too, where they answered the erased text or repeated it."""
+        guild = self._guild
+        lines = {id_ for id_, source in guild.answered_by_line.items() if erasure.covers(source)}
+        for conversation in self._conversations(erasure):
+            lines |= erasure.repeated_in(conversation.messages)
+        self._erase(erasure)
+        for line_id in lines:
+            guild.answered_by_line.pop(line_id, None)
+            guild.erased_lines.put(line_id, None)
+        if lines:
+            self._erase(Erasure(erasure.why, frozenset(lines), context_only=True))
 
-    def leave_channels(self, gone: Callable[[int, int | None], bool]) -> None:
-        """`gone` is given a channel's id and its parent's."""
-        conversations = self._desk.guild.conversations
-        for conversation in list(conversations.values()):
-            if gone(conversation.channel_id, conversation.parent_id):
-                self._clear(conversations.pop(conversation.channel_id))
+    def _erase(self, erasure: Erasure) -> None:
+        self._tasks.erase(erasure)
+        self._erase_what_is_kept(erasure)
 
-        def affected(errand: Errand) -> bool:
-            target = errand.decision.message
-            return gone(errand.place.channel_id, target.parent_id if target else None)
+    def _erase_what_is_kept(self, erasure: Erasure) -> None:
+        for conversation in self._conversations(erasure):
+            conversation.erase(erasure)
+        self._readings.erase(erasure)
+        self._context.caches.erase(erasure)
 
-        def left(message: ChatMessage) -> bool:
-            return gone(message.channel_id, message.parent_id)
-
-        self._readings.remove(left, _DISABLED)
-        self._speaking.drop_waiting(left)
-        self.drop_work(affected, _DISABLED)
-
-    def stop_reading(self, why: Failure) -> None:
-        self._readings.remove(lambda message: True, why)
-
-    def drop_all_work(self, why: Failure) -> None:
-        self._speaking.drop_waiting(lambda message: True)
-        self.drop_work(lambda errand: True, why)
-
-    def drop_work(self, unwanted: Callable[[Errand], bool], why: Failure) -> None:
-        """What has already left for the chat cannot be called back, and is seen through."""
-
-        def verdict(errand: Errand) -> Failure | None:
-            return why if not errand.delivering and unwanted(errand) else None
-
-        self._reactions.drop(verdict)
-        self._speaking.replies.drop(verdict)
-
-    def _remove(
-        self, places: list[Conversation], unwanted: Callable[[ChatMessage], bool], why: Failure
-    ) -> None:
-        for conversation in places:
-            if conversation.remove(unwanted):
-                self._desk.drop_cache(conversation.channel_id)
-        self._readings.remove(unwanted, why)
-        self._speaking.drop_waiting(unwanted)
-        self.drop_work(
-            lambda e: e.decision.message is not None and unwanted(e.decision.message), why
-        )
-        self._speaking.replies.on_removal(unwanted)
-
-    def _clear(self, conversation: Conversation) -> None:
-        conversation.clear()
-        self._desk.drop_cache(conversation.channel_id)
+    def _conversations(self, erasure: Erasure) -> list[Conversation]:
+        conversations = self._guild.conversations
+        if erasure.only_in is None:
+            return list(conversations.values())
+        return [conversations[erasure.only_in]] if erasure.only_in in conversations else []

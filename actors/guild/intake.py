@@ -1,126 +1,163 @@
 """Takes in new and edited messages, has them read, and hands them on to be decided."""
 
-from functools import partial
+from dataclasses import replace
 
+from actors.callbacks import TOO_LATE
+from actors.guild.context import GuildContext
 from actors.guild.danger import Danger
-from actors.guild.desk import Desk, Errand
+from actors.guild.erasure import Eraser
+from actors.guild.outcomes import Outcomes
 from actors.guild.reactions import Reactions
-from actors.guild.readings import OVERTAKEN, Read, Readings
+from actors.guild.readings import Readings, ReadMessage
+from actors.guild.speaker_order import OVERTAKEN, SpeakerOrder
 from actors.guild.speaking import Speaking
-from actors.inference.jobs import TOO_LATE, Priority
+from actors.guild.tasks import Task, Tasks, Work
+from actors.inference.jobs import Priority
+from actors.outcomes import FloodSkimmed
 from models.chat.addressing import Addressed, how_addressed
-from models.chat.conversation import Conversation
-from models.chat.messages import ChatMessage, Failure, Sender
+from models.chat.consent import Purpose, against_use, with_allowed_quote
+from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Mode
 from models.moment import MINUTE
 from models.reading.danger import settle_danger, unread
 from models.recent import Recent
-from models.speaking import restraint
+from models.speaking import care, spending
+from models.why_not import Refusal, WhyNot
 
 STALE_AFTER = 3 * MINUTE  # a RESUME replays what was missed, however long ago
 OVERTAKEN_BY = 50
+MAX_RESTARTS_AFTER_EDITS = 2
 _SKIMMED_PER_LOG_LINE = 1000
 
-_EDITED = Failure("message_edited", "The message was edited.")
+_KEEPS_CHANGING = Refusal("message_edited", "The message kept being edited, so it gave up.")
 
 
 class Intake:
     def __init__(
         self,
-        desk: Desk,
+        context: GuildContext,
+        tasks: Tasks,
+        outcomes: Outcomes,
         readings: Readings,
-        danger: Danger,
+        eraser: Eraser,
         reactions: Reactions,
         speaking: Speaking,
     ) -> None:
-        self._desk, self._readings, self._danger = desk, readings, danger
+        self._context, self._tasks, self._outcomes = context, tasks, outcomes
+        self._readings, self._eraser = readings, eraser
         self._reactions, self._speaking = reactions, speaking
-        self._seen: Recent[int, None] = Recent(32)
+        self._danger = Danger(context, tasks, outcomes, eraser)
+        self._order = SpeakerOrder(tasks)
+        self._restarts: Recent[int, int] = Recent(32)  # for each of the newest messages
         self._skimmed = 0
 
-    def on_message(self, message: ChatMessage, backlog: int) -> bool:
-        """Returns whether it is part of a conversation that the bot might join."""
-        desk, guild = self._desk, self._desk.guild
+    def on_message(self, message: ChatMessage, backlog: int) -> None:
+        context, guild, moment = self._context, self._context.guild, self._context.clock.moment()
+        if message.id in self._restarts or against_use(guild, message, Purpose.NOTICE):
+            return
+        self._restarts.put(message.id, 0)
+        care.note_quoted_danger(guild, message)
+        message = with_allowed_quote(guild, message)
         mode = guild.mode(message.channel_id, message.parent_id)
-        if mode is Mode.OFF and not message.mentions_me:
-            return False
-        if not guild.listens_to(message) or message.id in self._seen:
-            return False
-        self._seen.put(message.id, None)
-        moment = desk.clock.moment()
         fresh, overtaken = moment.now - message.time < STALE_AFTER, self._skim(backlog)
         if mode is not Mode.OFF:
-            desk.activity.count("heard", moment.wall)
-        if mode is Mode.FULL and restraint.note_person(guild, message.channel_id):
-            desk.save()
-        conversation = self._conversation(message) if message.text else None
-        addressed = self._addressed(message)
-        if conversation is not None:
-            conversation.hear(message, moment.now)
-            if message.sender is Sender.PERSON:
-                guild.note_talker(message, moment.now)
+            self._outcomes.activity.count("heard", moment.wall)
+        addressed = how_addressed(guild, message, moment.now)
+        if mode is Mode.FULL:
+            self._remember(message, moment.now)
         react = mode is not Mode.OFF and fresh and not overtaken
-        then = partial(self._on_read, addressed, react, fresh and (react or bool(addressed)))
-        if message.text and (react or addressed) and not guild.hold(moment, urgent=True):
-            self._readings.read(message, Priority.DIRECT if addressed else Priority.CHATTER, then)
+        speak = fresh and (react or bool(addressed))
+        if message.text and (react or addressed) and not context.inactive_reason(urgent=True):
+            self._start_reading(message, addressed, react, speak)
         else:
-            then(Read(message, unread(message.text), moment.now))
-        return bool(conversation and self._speaking.engine.may_yet_join(conversation, moment.now))
+            read = ReadMessage(message, unread(message.text), moment.now)
+            self._decide(read, addressed, react, speak, TOO_LATE)
 
     def on_edit(self, edited: ChatMessage) -> None:
-        def outdated(errand: Errand) -> Failure | None:
-            old = errand.decision.message
-            changed = old is not None and old.id == edited.id and old.text != edited.text
-            return _EDITED if changed and not errand.delivering else None
-
-        guild = self._desk.guild
-        if conversation := guild.conversations.get(edited.channel_id):
-            conversation.edit(edited)
-            if conversation.remove(lambda each: each.id == edited.id and not guild.may_keep(each)):
-                self._desk.drop_cache(edited.channel_id)
-        self._readings.on_edit(edited)
-        self._reactions.drop(outdated)
-        # The new words may speak of danger, so they are read before the answer starts again.
-        for message, addressed in self._speaking.take_back(edited, _EDITED):
-            then = partial(self._on_read, addressed, False, True)
-            self._readings.read(message, Priority.DIRECT, then)
-
-    def _on_read(self, addressed: Addressed | None, react: bool, speak: bool, read: Read) -> None:
-        """Danger is looked for first, even in a message that comes too late for anything else."""
-        message = read.message
-        if read.withdrawn:
-            if react:
-                self._reactions.on_message(read)
+        """What was under way for the old words starts again with the new ones."""
+        outdated = [
+            task
+            for task in self._tasks.all()
+            if task.message
+            and task.message.id == edited.id
+            and task.message.text != edited.text
+            and (task.addressed or task.work is Work.READING)
+            and not task.is_posting
+        ]
+        self._eraser.edited(edited)
+        if not (outdated and edited.text and (old := outdated[0].message)):
             return
+        message, addressed = replace(old, text=edited.text), outdated[0].addressed
+        restarts = self._restarts.get(edited.id, 0) + 1
+        self._restarts.put(edited.id, restarts)
+        if restarts <= MAX_RESTARTS_AFTER_EDITS:
+            react = not self._reactions.objection(message) and outdated[0].work is Work.READING
+            self._start_reading(message, addressed, react, True)
+        else:
+            read = ReadMessage(message, unread(message.text), self._context.clock.now())
+            self._decide(read, addressed, False, False, _KEEPS_CHANGING)
+
+    def _remember(self, message: ChatMessage, now: float) -> None:
+        guild = self._context.guild
+        if spending.note_person(guild, message.channel_id):
+            self._context.save()
+        if not message.text:
+            return
+        conversation = guild.conversation_of(message)
+        conversation.hear(message, now)
+        if not against_use(guild, message, Purpose.CONTEXT):
+            conversation.keep(message)
+        if message.sender is Sender.PERSON:
+            guild.note_talker(message, now)
+
+    def _start_reading(
+        self, message: ChatMessage, addressed: Addressed | None, react: bool, speak: bool
+    ) -> None:
+        task = self._readings.new_task(message, Work.READING)
+        task.addressed = addressed
+        self._tasks.start(task, self._read_and_decide(task, message, react, speak))
+
+    async def _read_and_decide(
+        self, task: Task, message: ChatMessage, react: bool, speak: bool
+    ) -> None:
+        with self._order.in_line(message.speaker, task):
+            priority = Priority.DIRECT if task.addressed else Priority.CHATTER
+            read = await self._readings.read(task, priority)
+            if task.addressed or not read.why_unread:
+                await self._order.wait_for_earlier(message.speaker, task)
+        read = read._replace(message=task.message or message)  # its quote may have been erased
+        if task.stopped is None:
+            overtaken = read.why_unread is OVERTAKEN and bool(task.addressed)
+            why_not = OVERTAKEN if overtaken else TOO_LATE
+            self._decide(read, task.addressed, react, speak and not overtaken, why_not)
+        elif react:
+            self._reactions.decline(read.message, task.stopped)
+
+    def _decide(
+        self,
+        read: ReadMessage,
+        addressed: Addressed | None,
+        react: bool,
+        speak: bool,
+        why_not_speak: WhyNot,
+    ) -> None:
+        """Danger is looked for first, even in a message that comes too late for anything else."""
+        guild, message, now = self._context.guild, read.message, self._context.clock.now()
         # An answer that was decided on meanwhile may have made this a follow-up.
-        if react and not addressed and (addressed := self._addressed(message)):
+        if react and not addressed and (addressed := how_addressed(guild, message, now)):
             read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
         checked = self._danger.check(read)
         if react:
             self._reactions.on_message(checked)
-        conversation = self._conversation(message)
-        if addressed or (speak and message.text and conversation is not None):
-            why_not = OVERTAKEN if read.failure is OVERTAKEN else None if speak else TOO_LATE
-            self._speaking.on_message(read, conversation, addressed, why_not)
-
-    def _conversation(self, message: ChatMessage) -> Conversation | None:
-        guild = self._desk.guild
         talks = guild.mode(message.channel_id, message.parent_id) is Mode.FULL
-        return guild.conversation(message.channel_id, message.parent_id) if talks else None
-
-    def _addressed(self, message: ChatMessage) -> Addressed | None:
-        conversation = self._conversation(message)
-        if conversation is None:
-            return Addressed.MENTION if message.mentions_me else None
-        if not message.text:
-            return None
-        return how_addressed(self._desk.guild, conversation, message, self._desk.clock.now())
+        if addressed or (speak and message.text and talks):
+            self._speaking.on_message(read, addressed, None if speak else why_not_speak)
 
     def _skim(self, backlog: int) -> bool:
         """Whether so much has come since this message that acting on it would talk past people."""
         overtaken = backlog >= OVERTAKEN_BY
         self._skimmed += overtaken
         if self._skimmed >= (_SKIMMED_PER_LOG_LINE if overtaken else 1):
-            self._desk.log.info("flood.skimmed", count=self._skimmed)
+            self._outcomes.publish(FloodSkimmed(self._skimmed))
             self._skimmed = 0
         return overtaken

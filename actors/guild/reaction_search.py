@@ -1,169 +1,168 @@
 """Scheduled and manual reactions: finding an earlier message to react to."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from functools import partial
 
-from actors.events import StepDone
-from actors.guild.desk import Desk
+from actors.guild.context import GuildContext
+from actors.guild.outcomes import Outcomes
 from actors.guild.reactions import LOST_ROLL, Reactions
-from actors.guild.readings import Read, Readings
+from actors.guild.readings import Readings, ReadMessage
+from actors.guild.tasks import Task, Tasks, Work
 from actors.inference.jobs import Priority
 from actors.requests import React, Respond
-from models.chat.messages import ChatMessage, Failure
+from models.chat.consent import NOT_ENABLED
+from models.chat.messages import ChatMessage
 from models.emoji.chance import appeal, draw_weight
-from models.emoji.policy import NOT_ENABLED, unreacted_and_young
+from models.emoji.policy import unreacted_and_young
 from models.guild.guild import Mode
-from models.speaking.decision import Action, Trigger
+from models.speaking.decision import Action, Decision, Trigger
+from models.why_not import Refusal, WhyNot
 
+SECONDS_TO_SEARCH = 75
 MAX_CHANNELS_TRIED = 5
-MAX_NEWLY_READ = (
-    8  # of the messages to choose from; the others count if they were read as they came
-)
-_NO_CHANNELS = Failure("no_channels", "No channel is enabled. Enable one with /guildmate channel.")
+# Of the messages to choose from. The others count if they were read as they came.
+MAX_NEWLY_READ = 8
 
-
-@dataclass(slots=True)
-class _Search:
-    trigger: Trigger
-    channels: list[int]  # still to try, last first
-    respond: Respond | None
-    named: bool = False  # an admin chose the message, so its age doesn't matter
-    obstacle: Failure | None = None
-    unread: set[int] = field(default_factory=set)
-    read: list[Read] = field(default_factory=list)
+_NO_CHANNELS = Refusal("no_channels", "No channel is enabled. Enable one with /guildmate channel.")
+_DRAWN = "A {} reaction to a recent message, drawn by how much each calls for one."
+_SCHEDULED = Decision(Trigger.TIMER, Action.REACT, "scheduled", _DRAWN.format("scheduled"))
+_MANUAL = Decision(Trigger.MANUAL, Action.REACT, "manual", _DRAWN.format("manual"))
+_NAMED = _MANUAL._replace(detail="An admin pointed it at that message.")
 
 
 class ReactionSearch:
-    def __init__(self, desk: Desk, readings: Readings, reactions: Reactions) -> None:
-        self._desk, self._readings, self._reactions = desk, readings, reactions
-        self.under_way: dict[str, _Search] = {}
+    def __init__(
+        self,
+        context: GuildContext,
+        tasks: Tasks,
+        outcomes: Outcomes,
+        readings: Readings,
+        reactions: Reactions,
+    ) -> None:
+        self._context, self._tasks, self._outcomes = context, tasks, outcomes
+        self._readings, self._reactions = readings, reactions
 
     def on_timer(self) -> None:
-        desk = self._desk
-        if any(search.trigger is Trigger.TIMER for search in self.under_way.values()):
+        context = self._context
+        if any(task.decision is _SCHEDULED for task in self._tasks.of(Work.SEARCH)):
             return
-        search = _Search(Trigger.TIMER, self._channels(None), None)
-        why_not = desk.guild.hold(desk.clock.moment())
-        if not why_not and desk.rng.random() >= desk.guild.settings.scheduled_reaction_probability:
-            why_not = LOST_ROLL
-        self._start(search, why_not)
+        channels, chance = self._channels(), context.guild.settings.scheduled_reaction_probability
+        if context.inactive_reason() or context.rng.random() < chance:
+            self._start(_SCHEDULED, React(), channels, None)
+        else:
+            self._outcomes.decline(_SCHEDULED, LOST_ROLL, None)
 
     def on_request(self, request: React, respond: Respond) -> None:
-        desk = self._desk
-        hold = desk.guild.hold(desk.clock.moment())
-        if request.message_id is None or request.channel_id is None:
-            channels = self._channels(request.channel_id, request.parent_id)
-            self._start(_Search(Trigger.MANUAL, channels, respond), hold)
-            return
-        search, place = _Search(Trigger.MANUAL, [], respond, True), desk.place(request.channel_id)
-        if desk.guild.mode(request.channel_id, request.parent_id) is Mode.OFF:
-            hold = hold or NOT_ENABLED
-        if why_not := hold or desk.chat.obstacle(place, "react"):
-            self._give_up(search, why_not)
+        channel_id = request.channel_id
+        if channel_id and self._context.guild.mode(channel_id, request.parent_id) is not Mode.OFF:
+            self._start(_NAMED if request.message_id else _MANUAL, request, [channel_id], respond)
+        elif channel_id and request.message_id:
+            self._outcomes.decline(_NAMED, self._context.inactive_reason() or NOT_ENABLED, respond)
         else:
-            desk.chat.fetch(place, request.message_id, desk.step(self._register(search), "history"))
+            self._start(_MANUAL, React(), self._channels(), respond)
 
-    def on_step(self, done: StepDone) -> None:
-        desk, search, found = self._desk, self.under_way.pop(done.errand_id), done.outcome
-        moment = desk.clock.moment()
-        if hold := desk.guild.hold(moment):
-            self._give_up(search, hold)
-        elif isinstance(found, Failure):
-            search.obstacle = found
-            self._try_next(search)
-        elif isinstance(found, tuple) and search.named:
-            if why_not := self._reactions.objection(found[0]):
-                self._give_up(search, why_not)
-            else:
-                self._read(search, list(found))
-        elif isinstance(found, tuple):
-            young = unreacted_and_young(desk.guild, found, moment.now)
-            self._read(search, [each for each in young if not self._reactions.objection(each)])
-
-    def _channels(self, preferred: int | None, parent_id: int | None = None) -> list[int]:
-        guild = self._desk.guild
-        if preferred is not None and guild.mode(preferred, parent_id) is not Mode.OFF:
-            return [preferred]
+    def _channels(self) -> list[int]:
+        """In the order to try them: at random, but first those where it has heard talk."""
+        guild = self._context.guild
         heard = {id_ for id_, each in guild.conversations.items() if each.pace}
         channels = sorted({*guild.plain_channels(Mode.FULL, Mode.REACT_ONLY), *heard})
-        self._desk.rng.shuffle(channels)
-        return sorted(channels, key=heard.__contains__)[-MAX_CHANNELS_TRIED:]
+        self._context.rng.shuffle(channels)
+        return sorted(channels, key=heard.__contains__)[::-1][:MAX_CHANNELS_TRIED]
 
-    def _start(self, search: _Search, why_not: Failure | None) -> None:
-        if why_not := why_not or (None if self._desk.guild.modes else _NO_CHANNELS):
-            self._give_up(search, why_not)
-        else:
-            self._try_next(search)
+    def _start(
+        self, decision: Decision, request: React, channels: list[int], respond: Respond | None
+    ) -> None:
+        context = self._context
+        if why_not := context.inactive_reason() or (None if context.guild.modes else _NO_CHANNELS):
+            self._outcomes.decline(decision, why_not, respond)
+            return
+        task = Task(Work.SEARCH, context.clock.now() + SECONDS_TO_SEARCH, decision=decision)
+        self._tasks.start(task, self._search(task, decision, request, channels, respond))
 
-    def _try_next(self, search: _Search) -> None:
-        desk, settings = self._desk, self._desk.guild.settings
-        while search.channels:
-            place = desk.place(search.channels.pop())
-            if obstacle := desk.chat.obstacle(place, "react"):
-                search.obstacle = obstacle
+    async def _search(
+        self,
+        task: Task,
+        decision: Decision,
+        request: React,
+        channels: list[int],
+        respond: Respond | None,
+    ) -> None:
+        obstacle = None
+        for channel_id in channels:
+            task.channel_id = channel_id
+            messages = await self._candidates(task, channel_id, request.message_id)
+            if isinstance(messages, WhyNot):
+                obstacle = messages
                 continue
-            done = desk.step(self._register(search), "history")
-            desk.chat.history(place, settings.reaction_history_messages, done)
-            return
-        nothing = (
-            f"None of the newest {settings.reaction_history_messages} messages is by a person, "
-            f"under {settings.reaction_max_age_hours:g} hours old and still without its reaction."
+            obstacle = await self._read(task, messages, bool(respond)) or obstacle
+            if not task.stopped and self._react_to_one(decision, messages, respond):
+                return
+        self._outcomes.decline(decision, task.stopped or obstacle or self._nothing(), respond)
+
+    async def _candidates(
+        self, task: Task, channel_id: int, message_id: int | None
+    ) -> list[ChatMessage] | WhyNot:
+        context, place = self._context, self._context.place(channel_id)
+        if obstacle := context.chat.obstacle(place, "react"):
+            return obstacle
+        if message_id is not None:  # an admin chose it, so its age doesn't matter
+            named: ChatMessage | WhyNot = await self._tasks.fetch(
+                task, partial(context.chat.fetch, place, message_id)
+            )
+            if isinstance(named, WhyNot):
+                return named
+            return self._reactions.objection(named) or [named]
+        limit = context.guild.settings.reaction_history_messages
+        history: tuple[ChatMessage, ...] | WhyNot = await self._tasks.fetch(
+            task, partial(context.chat.history, place, limit)
         )
-        self._give_up(search, search.obstacle or Failure("no_candidates", nothing))
+        if isinstance(history, WhyNot):
+            return history
+        young = unreacted_and_young(context.guild, history, context.clock.now())
+        return [each for each in young if not self._reactions.objection(each)]
 
-    def _read(self, search: _Search, messages: list[ChatMessage]) -> None:
-        desk, now = self._desk, self._desk.clock.now()
-        known = {message: self._readings.known(message) for message in messages}
-        search.read = [Read(message, reading, now) for message, reading in known.items() if reading]
-        unread = [message for message, reading in known.items() if reading is None]
+    async def _read(self, task: Task, messages: list[ChatMessage], asked: bool) -> WhyNot | None:
+        """Has a few of those read that it has no reading of. Returns why any could not be."""
+        unread = [message for message in messages if self._readings.known(message) is None]
         # Not `rng`: how many are drawn depends on the model, which must not shift later decisions.
-        unread = desk.variety.sample(unread, min(len(unread), MAX_NEWLY_READ))
-        search.unread = {message.id for message in unread}
-        if not unread:
-            self._choose(search)
-            return
-        search_id = self._register(search)
+        drawn = self._context.variety.sample(unread, min(len(unread), MAX_NEWLY_READ))
+        obstacles: list[WhyNot | None] = []
 
-        def on_read(read: Read) -> None:
-            search.read.append(read)
-            search.obstacle = read.failure or search.obstacle
-            search.unread.discard(read.message.id)
-            if not search.unread:
-                self._choose(self.under_way.pop(search_id))
+        async def read(reading: Task) -> None:
+            priority = Priority.COMMAND if asked else Priority.CHATTER
+            obstacles.append((await self._readings.read(reading, priority)).why_unread)
 
-        priority = Priority.CHATTER if search.trigger is Trigger.TIMER else Priority.COMMAND
-        for message in unread:
-            self._readings.read(message, priority, on_read)
+        readings = [self._readings.new_task(message, Work.SEARCH) for message in drawn]
+        for reading in readings:
+            self._tasks.start(reading, read(reading))
+        for reading in readings:
+            obstacles.append(await self._tasks.pause(task, until_end_of=reading))
+        return next(filter(None, obstacles), None)
 
-    def _choose(self, search: _Search) -> None:
-        reactions = self._reactions
-        if hold := self._desk.guild.hold(self._desk.clock.moment()):
-            self._give_up(search, hold)
-            return
-        options = [  # what was edited or erased in the meantime is no longer known
-            (read._replace(reading=reading), reactions.rank(reading))
-            for read in search.read
-            if (reading := self._readings.known(read.message))
-            and not reactions.objection(read.message)
+    def _react_to_one(
+        self, decision: Decision, messages: Sequence[ChatMessage], respond: Respond | None
+    ) -> bool:
+        reactions, now = self._reactions, self._context.clock.now()
+        options = [  # what was erased in the meantime is no longer known
+            (ReadMessage(message, reading, now), reactions.rank(reading))
+            for message in messages
+            if (reading := self._readings.known(message)) and not reactions.objection(message)
         ]
         weights = [
-            search.named or draw_weight(appeal(read.reading, ranking)) for read, ranking in options
+            decision is _NAMED or draw_weight(appeal(read.reading, ranking))
+            for read, ranking in options
         ]
         if not any(weights):
-            self._try_next(search)
-            return
-        ((read, ranking),) = self._desk.variety.choices(options, weights)
-        reason = "scheduled" if search.trigger is Trigger.TIMER else "manual"
-        detail = f"A {reason} reaction to a recent message, drawn by how much each calls for one."
-        if search.named:
-            detail = "An admin pointed it at that message."
-        reactions.react(read, ranking, search.trigger, reason, detail, search.respond)
+            return False
+        ((read, ranking),) = self._context.variety.choices(options, weights)
+        decision = decision._replace(channel_id=read.message.channel_id, message=read.message)
+        reactions.react(decision, read, ranking, respond)
+        return True
 
-    def _register(self, search: _Search) -> str:
-        search_id = self._desk.new_id()
-        self.under_way[search_id] = search
-        return search_id
-
-    def _give_up(self, search: _Search, why: Failure) -> None:
-        self._desk.report(
-            "reaction", why, search.respond, trigger=search.trigger, action=Action.REACT
+    def _nothing(self) -> Refusal:
+        settings = self._context.guild.settings
+        return Refusal(
+            "no_candidates",
+            f"None of the newest {settings.reaction_history_messages} messages is by a person, "
+            f"under {settings.reaction_max_age_hours:g} hours old and still without its reaction.",
         )

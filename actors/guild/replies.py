@@ -1,210 +1,132 @@
 """A message, from the decision to speak to the words in the channel."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import partial
 
-from actors.events import StepDone
-from actors.guild.desk import Desk, Errand
-from actors.inference.jobs import TOO_LATE
+from actors.guild import feed_sharing
+from actors.guild.context import GuildContext
+from actors.guild.outcomes import Attempt, Outcomes
+from actors.guild.reply_queue import SECONDS_TO_REPLY, ReplyQueue, reply_deadline
+from actors.guild.tasks import SOURCE_ERASED, Task, Tasks, Work
+from actors.guild.writing import Writing
+from actors.ports import NO_ANSWER
 from actors.requests import Respond
-from models.chat.conversation import Conversation, as_line, unquoted, with_edit
-from models.chat.messages import ChatMessage, Failure, Sender
-from models.guild.guild import TEXT_KEPT_FOR
-from models.guild.moods import MOODS
-from models.replies.cleaning import clean_reply, near_copy, split_message
-from models.speaking import restraint
+from models.chat.conversation import Conversation
+from models.chat.messages import ChatMessage, Sender, Source
+from models.chat.wording import wording
+from models.replies.cleaning import split_message
 from models.speaking.decision import Action, Decision
-from models.work import Completion, ReplyRequest, Task
+from models.speaking.engine import Situation
+from models.speaking.spending import Reservation
+from models.why_not import WhyNot
 
-SECONDS_TO_REPLY = 180
 SECONDS_TO_CHAT = 120
-MAX_ATTEMPTS = 3
-REFILLED_MESSAGES = 20
-_OWN_LINES_COMPARED = 5
-
-_TASKS = {Action.GENERAL: Task.OPEN_TOPIC, Action.ENGAGE: Task.GREET, Action.SHARE: Task.SHARE}
-_JUNK = Failure("junk", f"The model wrote nothing usable in {MAX_ATTEMPTS} tries.", fault=True)
-_REPEAT = Failure("repeat", "It could only think of something it had just said.")
-
-
-@dataclass(slots=True)
-class _Draft:
-    errand: Errand
-    conversation: Conversation | None  # None where it may read nothing but the mention
-    tries: int = 0
-    text: str = ""
-    unsent: list[str] = field(default_factory=list)
-    sent_ids: list[int] = field(default_factory=list)
+# After this many it is shown only the message that it answers, so that edits cannot stall it.
+MAX_RESTARTS_WITH_CONTEXT = 2
 
 
 class Replies:
-    def __init__(self, desk: Desk, on_free: Callable[[int], object]) -> None:
-        self._desk = desk
-        self._on_free = on_free
-        self.under_way: dict[str, _Draft] = {}
-
-    def busy_in(self, channel_id: int) -> bool:
-        return any(each.errand.place.channel_id == channel_id for each in self.under_way.values())
+    def __init__(
+        self, context: GuildContext, tasks: Tasks, outcomes: Outcomes, queue: ReplyQueue
+    ) -> None:
+        self._context, self._tasks, self._outcomes, self._queue = context, tasks, outcomes, queue
 
     def speak(
-        self, decision: Decision, conversation: Conversation | None, respond: Respond | None = None
+        self, decision: Decision, situation: Situation, respond: Respond | None = None
     ) -> None:
-        desk = self._desk
-        seconds = SECONDS_TO_CHAT if decision.unprompted else SECONDS_TO_REPLY
-        errand = desk.begin(decision, seconds, respond)
-        if obstacle := desk.chat.obstacle(errand.place, "send"):
-            desk.give_up("message", errand, obstacle)
+        context, now = self._context, self._context.clock.now()
+        attempt = self._outcomes.begin(decision, now, respond)
+        if obstacle := context.chat.obstacle(context.place(situation.channel_id), "send"):
+            self._outcomes.give_up(attempt, obstacle)
             return
-        restraint.charge(desk.guild, conversation, decision, errand.started)
-        desk.save()
-        draft = self.under_way[errand.id] = _Draft(errand, conversation)
-        if decision.fixed_text:
-            self._post(draft, decision.fixed_text)
-            return
-        desk.chat.typing(errand.place, True)
-        if (
-            conversation is None
-            or conversation.refilled
-            or desk.chat.obstacle(errand.place, "read")
-        ):
-            self._write(draft)
-        else:
-            desk.chat.history(errand.place, REFILLED_MESSAGES, desk.step(errand.id, "history"))
-
-    def on_step(self, done: StepDone) -> None:
-        draft, outcome = self.under_way[done.errand_id], done.outcome
-        if done.step == "history":
-            self._refill(draft, outcome if isinstance(outcome, tuple) else ())
-        elif done.step == "model" and done.attempt != draft.errand.attempt:
-            return  # written before an edit
-        elif isinstance(outcome, Completion):
-            draft.errand.job = None
-            self._review(draft, outcome)
-        elif isinstance(outcome, int):
-            self._on_sent(draft, outcome)
-        elif isinstance(outcome, Failure):
-            self._give_up(draft, outcome)
-
-    def on_edit(self, edited: ChatMessage, why: Failure) -> list[Decision]:
-        """Returns the decisions that it gave up because the words they answer have changed."""
-        outdated = [
-            draft
-            for draft in self.under_way.values()
-            if (old := draft.errand.decision.message)
-            and with_edit(old, edited).text != old.text
-            and not draft.errand.delivering
-        ]
-        for draft in outdated:
-            self._give_up(draft, why)
-        self._revise(lambda message: with_edit(message, edited))
-        return [draft.errand.decision for draft in outdated]
-
-    def on_removal(self, unwanted: Callable[[ChatMessage], bool]) -> None:
-        self._revise(lambda message: unquoted(message, unwanted))
-
-    def drop(self, why: Callable[[Errand], Failure | None]) -> None:
-        for draft in list(self.under_way.values()):
-            if failure := why(draft.errand):
-                self._give_up(draft, failure)
-
-    def _revise(self, change: Callable[[ChatMessage], ChatMessage]) -> None:
-        """Starts again wherever the answered message's quote has changed."""
-        for draft in self.under_way.values():
-            errand, target = draft.errand, draft.errand.decision.message
-            if target is not None and (changed := change(target)) != target:
-                errand.decision = errand.decision._replace(message=changed)
-                if errand.job is not None:
-                    self._write(draft)
-
-    def _refill(self, draft: _Draft, history: tuple[ChatMessage, ...]) -> None:
-        guild, oldest = self._desk.guild, self._desk.clock.now() - TEXT_KEPT_FOR
-        if draft.conversation is not None:
-            draft.conversation.refill(m for m in history if m.time > oldest and guild.may_keep(m))
-        self._write(draft)
-
-    def _write(self, draft: _Draft) -> None:
-        guild, errand = self._desk.guild, draft.errand
-        decision, target = errand.decision, errand.decision.message
-        quoted = target.quoted if target else None
-        if draft.conversation is not None:
-            history = draft.conversation.history(target)
-        else:
-            history = (as_line(target),) if target else ()
-            quoted = quoted if quoted and quoted.sender is Sender.SELF else None
-        request = ReplyRequest(
-            conversation=self._desk.cache_key(errand.place.channel_id),
-            persona=guild.settings.persona,
-            mood_line=MOODS[guild.state.mood].prompt_line,
-            history=history,
-            task=_TASKS.get(decision.action, Task.ANSWER),
-            subject=decision.post.title if decision.post else decision.subject,
-            quoted=as_line(quoted) if quoted and guild.may_keep(quoted) else None,
-            seed=self._desk.variety.getrandbits(31),
+        task = Task(
+            Work.MESSAGE, _deadline(decision, now), situation.channel_id, decision.message, decision
         )
-        self._desk.ask_model(errand, request)
+        task.addressed = situation.addressed
+        self._tasks.start(task, self._deliver(task, attempt, situation.conversation))
 
-    def _review(self, draft: _Draft, completion: Completion) -> None:
-        decision, conversation = draft.errand.decision, draft.conversation
-        heard = [*(conversation.messages if conversation else ()), decision.message]
-        speakers = [message.author for message in heard if message]
-        text = clean_reply(completion, self._desk.guild.settings.persona.name, speakers)
-        said = conversation.own_lines()[-_OWN_LINES_COMPARED:] if conversation else []
-        flaw = _REPEAT if any(near_copy(text, line) for line in said) else None
-        draft.tries += 1
-        if text and not flaw:
-            self._post(draft, f"{text}\n{decision.post.link}" if decision.post else text)
-        elif draft.tries < MAX_ATTEMPTS:
-            self._write(draft)
+    async def _deliver(self, task: Task, attempt: Attempt, conversation: Conversation) -> None:
+        context, decision, channel_id = self._context, attempt.decision, conversation.channel_id
+        reservation = Reservation(context.guild, conversation, decision, attempt.started)
+        context.save()
+        sent_ids: list[int] = []
+        if decision.fixed_text:
+            text = await self._post(task, conversation, decision.fixed_text, sent_ids)
         else:
-            self._give_up(draft, flaw or _JUNK)
+            text = await self._write_and_post(task, decision, conversation, sent_ids)
+        if sent_ids or text is NO_ANSWER:
+            reservation.spend(feed_sharing.chosen_feeds(context), context.clock.now())
+        else:
+            reservation.give_back(context.clock.now())
+        context.save()
+        if isinstance(text, WhyNot):
+            self._outcomes.give_up(attempt, text)
+        else:
+            self._outcomes.posted(attempt, sent_ids[0], text)
+        if not context.guild.talks_in(conversation):
+            context.caches.drop(channel_id)
+        self._queue.wake_next(channel_id)
 
-    def _post(self, draft: _Draft, text: str) -> None:
-        draft.text, draft.unsent = text, split_message(text)
-        self._send_next(draft)
+    async def _write_and_post(
+        self, task: Task, decision: Decision, conversation: Conversation, sent_ids: list[int]
+    ) -> str | WhyNot:
+        """Starts again whenever a message that the model was shown is erased."""
+        chat, place = self._context.chat, self._context.place(conversation.channel_id)
+        writing = Writing(self._context, self._tasks, task, decision, conversation)
+        text: str | WhyNot = SOURCE_ERASED
+        for restarts in range(MAX_RESTARTS_WITH_CONTEXT + 2):
+            chat.typing(place, True)
+            try:
+                if task.message is not None:
+                    await writing.catch_up()
+                text = await writing.write(with_context=restarts <= MAX_RESTARTS_WITH_CONTEXT)
+            finally:
+                chat.typing(place, False)
+            if isinstance(text, str):
+                text = await self._post(task, conversation, text, sent_ids)
+            if text is not SOURCE_ERASED or sent_ids:
+                break
+        return text
 
-    def _send_next(self, draft: _Draft) -> None:
-        desk, errand, moment = self._desk, draft.errand, self._desk.clock.moment()
-        too_late = moment.now > errand.deadline and not draft.sent_ids
-        hold = desk.guild.hold(moment, urgent=bool(errand.decision.fixed_text))
-        if why_not := hold or (TOO_LATE if too_late else None):
-            self._give_up(draft, why_not)
+    async def _post(
+        self, task: Task, conversation: Conversation, text: str, sent_ids: list[int]
+    ) -> str | WhyNot:
+        context, place = self._context, self._context.place(conversation.channel_id)
+        urgent = bool(task.decision and task.decision.fixed_text)
+        for part in split_message(text):
+            if why_not := context.inactive_reason(urgent):
+                return why_not
+            if task.was_erased_from:
+                return task.stopped or SOURCE_ERASED
+            reply_to = task.message.id if task.message and not sent_ids else None
+            sent: int | WhyNot = await self._tasks.post(
+                task, partial(context.chat.send, place, part, reply_to)
+            )
+            if isinstance(sent, WhyNot):
+                return sent
+            sent_ids.append(sent)
+            self._remember(task, conversation, sent, part)
+        return text
+
+    def _remember(self, task: Task, conversation: Conversation, sent_id: int, text: str) -> None:
+        guild, now, decision = self._context.guild, self._context.clock.now(), task.decision
+        assert decision is not None
+        if decision.fixed_text:
+            guild.withheld.put(sent_id, None)
             return
-        target = errand.decision.message
-        reply_to = target.id if target and not draft.sent_ids else None
-        errand.delivering = True
-        if not errand.decision.fixed_text:
-            desk.chat.typing(errand.place, False)
-        desk.chat.send(errand.place, draft.unsent[0], reply_to, desk.step(errand.id, "delivery"))
-
-    def _on_sent(self, draft: _Draft, sent_id: int) -> None:
-        desk, errand, now = self._desk, draft.errand, self._desk.clock.now()
-        part = draft.unsent.pop(0)
-        draft.sent_ids.append(sent_id)
-        if errand.decision.fixed_text:
-            desk.guild.withheld.put(sent_id, None)
-        elif conversation := draft.conversation:
-            name, channel_id = desk.guild.settings.persona.name, errand.place.channel_id
-            conversation.keep(ChatMessage(sent_id, channel_id, 0, name, part, now, Sender.SELF))
-            restraint.note_spoken(desk.guild, conversation, errand.decision, now)
-            desk.save()
-        if draft.unsent:
-            self._send_next(draft)
+        if task.was_erased_from:  # while it was on its way
+            guild.erased_lines.put(sent_id, None)
             return
-        text = {"text": draft.text} if desk.venue.log_text else {}
-        desk.succeed("message", errand, "Posted a message.", sent_id=str(draft.sent_ids[0]), **text)
-        self._close(draft)
+        channel_id, parent_id = conversation.channel_id, conversation.parent_id
+        greeted = Source(0, channel_id, parent_id, decision.member_id or 0, now, 0)
+        guild.answered_by_line.put(sent_id, task.message.source if task.message else greeted)
+        conversation.note_said(wording(text))
+        if guild.talks_in(conversation):
+            name = guild.settings.persona.name
+            line = ChatMessage(sent_id, channel_id, 0, name, text, now, Sender.SELF, parent_id)
+            conversation.keep(line)
 
-    def _give_up(self, draft: _Draft, why: Failure) -> None:
-        self._desk.give_up("message", draft.errand, why)
-        if draft.conversation is not None and not draft.sent_ids:
-            draft.conversation.answered = draft.conversation.exchange = None
-        self._close(draft)
 
-    def _close(self, draft: _Draft) -> None:
-        place = draft.errand.place
-        del self.under_way[draft.errand.id]
-        if not self.busy_in(place.channel_id):
-            self._desk.venue.chat.typing(place, False)
-        if draft.conversation is None:
-            self._desk.drop_cache(place.channel_id)
-        self._on_free(place.channel_id)
+def _deadline(decision: Decision, now: float) -> float:
+    if decision.action is Action.REPLY and decision.message and not decision.fixed_text:
+        return reply_deadline(decision.message, now)
+    return now + (SECONDS_TO_CHAT if decision.unprompted else SECONDS_TO_REPLY)

@@ -2,10 +2,11 @@
 
 from typing import get_args
 
-from actors.guild.desk import Desk
+from actors.guild.context import GuildContext
+from actors.guild.outcomes import NoteKind, Outcomes
 from actors.requests import Answer, Why
 from actors.runtime.timers import Timers
-from models.guild.activity import Kind
+from models.guild.activity import Count
 from models.guild.guild import Mode
 from models.guild.status import ChannelStatus, GuildStatus, SettingView
 from models.moment import duration
@@ -13,20 +14,28 @@ from models.settings.guild_settings import GuildSettings
 from models.speaking import restraint
 from models.speaking.decision import Action
 
-_NOTES = {"silence": "Last silence", "message": "Last message", "reaction": "Last reaction check"}
+_NOTES: dict[NoteKind, str] = {
+    "silence": "Last silence",
+    "message": "Last message",
+    "reaction": "Last reaction check",
+}
 
 
-def status(desk: Desk, timers: Timers) -> Answer:
-    guild, moment = desk.guild, desk.clock.moment()
-    mood, hold = guild.mood(moment.wall), guild.hold(moment)
+def status(context: GuildContext, outcomes: Outcomes, timers: Timers) -> Answer:
+    guild, moment = context.guild, context.clock.moment()
+    mood, inactive = guild.mood(moment.wall), guild.inactive_reason(moment)
     report = GuildStatus(
         id=guild.info.id,
         name=guild.info.name,
         persona=guild.settings.persona.name,
         mood=mood.name,
         mood_emoji=mood.emoji,
-        state="awake" if hold is None else "paused" if hold.reason == "paused" else "asleep",
-        state_detail=hold.detail if hold else "It is awake.",
+        state="awake"
+        if inactive is None
+        else "paused"
+        if inactive.reason == "paused"
+        else "asleep",
+        state_detail=inactive.detail if inactive else "It is awake.",
         shadow=guild.settings.shadow,
         channels=tuple(
             ChannelStatus(id_, guild.info.channels[id_].name, mode)
@@ -35,13 +44,13 @@ def status(desk: Desk, timers: Timers) -> Answer:
         chattiness=guild.settings.chattiness,
         budget_left=restraint.budget_left(guild, moment.now),
         timers={job: max(0, due - moment.now) for job, due in timers.due_times().items()},
-        activity={kind: desk.activity.series(kind, moment.wall) for kind in get_args(Kind)},
+        activity={kind: outcomes.activity.series(kind, moment.wall) for kind in get_args(Count)},
     )
     return Answer(report.state_detail, status=report)
 
 
-def settings(desk: Desk) -> Answer:
-    guild = desk.guild
+def settings(context: GuildContext) -> Answer:
+    guild = context.guild
     views = tuple(
         SettingView(
             key,
@@ -54,17 +63,19 @@ def settings(desk: Desk) -> Answer:
     return Answer("", settings=views)
 
 
-def why(desk: Desk, request: Why) -> Answer:
-    guild, moment = desk.guild, desk.clock.moment()
+def why(context: GuildContext, outcomes: Outcomes, request: Why) -> Answer:
+    guild, moment = context.guild, context.clock.moment()
     lines = []
-    if hold := guild.hold(moment):
-        lines.append(hold.detail)
+    if inactive := guild.inactive_reason(moment):
+        lines.append(inactive.detail)
     match guild.mode(request.channel_id, request.parent_id):
         case Mode.OFF:
             lines.append("This channel is not enabled: it answers a direct mention and no more.")
         case Mode.REACT_ONLY:
             lines.append("In this channel it only reacts, and answers a direct mention.")
-    notes = [(desk.notes.get((request.channel_id, kind)), label) for kind, label in _NOTES.items()]
+    notes = [
+        (outcomes.notes.get((request.channel_id, kind)), label) for kind, label in _NOTES.items()
+    ]
     found = [(note, label) for note, label in notes if note]
     for note, label in sorted(found, key=lambda each: -each[0].time):
         rule = note.reason if note.action is Action.NONE else f"{note.action}, {note.reason}"

@@ -1,12 +1,15 @@
-"""What an inference actor is told."""
+"""What a guild may ask of the models, and what an inference actor is told."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
-from models.chat.messages import Failure
-from models.work import Request, Result
+from actors.callbacks import Cancel, Done
+from models.reading.reading import Reading
+from models.why_not import Failure
+from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
+
+MODEL_DOWN = Failure("model_down", "The model is not running. The host's log says why.")
 
 
 class Priority(IntEnum):
@@ -16,37 +19,40 @@ class Priority(IntEnum):
     BACKGROUND = 3
 
 
+class Terms(NamedTuple):
+    owner: int  # owners take turns
+    priority: Priority
+    since: float  # when whoever wants it began to wait
+    deadline: float
+
+
+class ModelQueue(Protocol):
+    """Any thread may call it. `done` is called once, unless the job is cancelled."""
+
+    def read(self, request: ReadRequest, terms: Terms, done: Done[Reading]) -> Cancel: ...
+
+    def write(self, request: ReplyRequest, terms: Terms, done: Done[Completion]) -> Cancel: ...
+
+    def drop_cache(self, conversation: str) -> None: ...
+
+    def room(self) -> float:
+        """The share of the queue for reading chatter that is free."""
+
+    def has_replies_waiting(self) -> bool: ...
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Job:
-    owner: int  # owners take turns
-    request: Request
-    priority: Priority
-    deadline: float
-    done: Callable[[Result | Failure], object]  # called once, unless the job is cancelled
-    key: object = field(default_factory=object)  # shared by its copies, so one Cancel ends any
+    request: ModelRequest
+    terms: Terms
+    done: Done[Any]  # of the result that goes with the request
 
 
 @dataclass(frozen=True, slots=True)
-class Cancel:
+class CancelJob:
     job: Job
 
 
 @dataclass(frozen=True, slots=True)
 class DropCache:
     conversation: str
-
-
-InferenceOrder = Job | Cancel | DropCache
-
-
-class ModelQueue(Protocol):
-    """A guild's way to the inference actors, whichever ones are running."""
-
-    def order(self, order: InferenceOrder) -> None: ...
-
-    def room(self) -> float:
-        """The share of the queue for reading chatter that is free."""
-
-
-MODEL_DOWN = Failure("model_down", "The model is not running. The host's log says why.", fault=True)
-TOO_LATE = Failure("too_late", "It took too long, and the moment had passed.")

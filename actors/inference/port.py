@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from models.work import Request, Result
+from models.work import ModelRequest, ModelResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class ModelDied:
 @dataclass(frozen=True, slots=True)
 class JobDone:
     job_id: int
-    result: Result
+    result: ModelResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Model(Protocol):
     def start(self, notify: Callable[[ModelEvent], None]) -> None:
         """Load the model. Called again after `stop`, possibly from another thread."""
 
-    def submit(self, job_id: int, request: Request) -> None: ...
+    def submit(self, job_id: int, request: ModelRequest) -> None: ...
 
     def cancel(self, job_id: int) -> None:
         """Stop work on a job and free its place. No answer is owed for it."""

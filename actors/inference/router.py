@@ -1,19 +1,22 @@
 """Sends each job to the model that has the capability for it."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 
-from actors.inference.actor import InferenceActor, ModelHost, ModelState, Role
-from actors.inference.jobs import MODEL_DOWN, InferenceOrder, Job, Priority
+from actors.callbacks import Cancel, Done
+from actors.inference.actor import ModelHost, ModelState, Role
+from actors.inference.job_queue import QUEUE_LIMITS
+from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, Terms
 from actors.inference.port import Model
 from actors.runtime.actor import Clock
-from models.chat.messages import Failure
 from models.reading import second_opinion
 from models.reading.danger import settle_danger
 from models.reading.reading import Reading
-from models.work import ReadRequest, Result
+from models.why_not import WhyNot
+from models.work import Completion, ReadRequest, ReplyRequest
 
 SECOND_OPINION_SECONDS = 4
 
@@ -50,48 +53,81 @@ def route_table(
 
 
 class Router:
-    """Any thread may call it. The supervisor keeps `actors` up to date."""
+    """The guilds' `ModelQueue`."""
 
     def __init__(self, routes: Routes, clock: Clock) -> None:
         self._routes, self._clock = routes, clock
-        self.actors: dict[ModelHost, InferenceActor | None] = dict.fromkeys(routes.values())
+        self.hosts = tuple(dict.fromkeys(routes.values()))
 
-    def order(self, order: InferenceOrder) -> None:
-        if not isinstance(order, Job):
-            for actor in filter(None, self.actors.values()):
-                actor.tell(order)
-        elif isinstance(request := order.request, ReadRequest):
-            job = replace(order, done=lambda outcome: self._on_read(order, request, outcome))
-            self._send(Capability.READ, job)
-        else:
-            self._send(Capability.WRITE, order)
+    def read(self, request: ReadRequest, terms: Terms, done: Done[Reading]) -> Cancel:
+        reading = _ReadingJob(self._routes, self._clock, request, terms, done)
+        return reading.cancel
+
+    def write(self, request: ReplyRequest, terms: Terms, done: Done[Completion]) -> Cancel:
+        return _submit(self._routes[Capability.WRITE], Job(request, terms, done))
+
+    def drop_cache(self, conversation: str) -> None:
+        self._routes[Capability.WRITE].mailbox.put(DropCache(conversation))
 
     def room(self) -> float:
-        actor = self.actors[self._routes[Capability.READ]]
-        return actor.room() if actor else 1
+        host = self._routes[Capability.READ]
+        # Its unread mail counts, since under load most of that is more work.
+        waiting = host.workload.chatter_waiting + host.mailbox.backlog
+        return 1 - waiting / QUEUE_LIMITS[ReadRequest, Priority.CHATTER]
 
-    def _send(self, capability: Capability, job: Job) -> None:
-        actor = self.actors[self._routes[capability]]
-        if not (actor and actor.tell(job)):
-            job.done(MODEL_DOWN)
+    def has_replies_waiting(self) -> bool:
+        return self._routes[Capability.WRITE].workload.replies_waiting > 0
 
-    def _on_read(self, job: Job, request: ReadRequest, outcome: Result | Failure) -> None:
-        if not isinstance(outcome, Reading):
-            job.done(outcome)
+
+class _ReadingJob:
+    """A reading, and then a second opinion if the first leaves a doubt about danger."""
+
+    def __init__(
+        self, routes: Routes, clock: Clock, request: ReadRequest, terms: Terms, done: Done[Reading]
+    ) -> None:
+        self._routes, self._clock = routes, clock
+        self._request, self._terms, self._done = request, terms, done
+        self._lock = threading.Lock()  # so that no second opinion starts after a cancellation
+        self._cancelled = False
+        self._cancel_second: Cancel = lambda: None
+        self._cancel_first = _submit(routes[Capability.READ], Job(request, terms, self._on_first))
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled = True
+            self._cancel_first()
+            self._cancel_second()
+
+    def _on_first(self, outcome: Reading | WhyNot) -> None:
+        request, host = self._request, self._routes.get(Capability.SECOND_OPINION)
+        if isinstance(outcome, WhyNot):
+            self._done(outcome)
             return
         first = settle_danger(outcome, request.text, request.addressed)
         if (
-            Capability.SECOND_OPINION not in self._routes
-            or job.priority is Priority.BACKGROUND
+            host is None
+            or self._terms.priority is Priority.BACKGROUND
             or not second_opinion.is_wanted(first, request.addressed)
         ):
-            job.done(first)
+            self._done(first)
             return
 
-        def finish(second: Result | Failure) -> None:
+        def finish(second: Reading | WhyNot) -> None:
             both = second_opinion.merge(first, second) if isinstance(second, Reading) else first
-            job.done(settle_danger(both, request.text, request.addressed))
+            self._done(settle_danger(both, request.text, request.addressed))
 
-        deadline = min(job.deadline, self._clock.now() + SECOND_OPINION_SECONDS)
-        again = replace(job, request=replace(request, danger_only=True))
-        self._send(Capability.SECOND_OPINION, replace(again, deadline=deadline, done=finish))
+        now = self._clock.now()
+        deadline = min(self._terms.deadline, now + SECOND_OPINION_SECONDS)
+        terms = self._terms._replace(since=now, deadline=deadline)
+        with self._lock:
+            if not self._cancelled:
+                job = Job(replace(request, danger_only=True), terms, finish)
+                self._cancel_second = _submit(host, job)
+
+
+def _submit(host: ModelHost, job: Job) -> Cancel:
+    if host.has_crashed:
+        job.done(MODEL_DOWN)
+    else:
+        host.mailbox.put(job)
+    return partial(host.mailbox.put, CancelJob(job))

@@ -1,11 +1,12 @@
-"""One guild's `schedule.Scheduler`, run on the actors' clock."""
+"""One guild's `schedule.Scheduler`, run on the actors' clock.
+
+schedule reads local wall time, which a daylight-saving change would stall. So each job's
+`next_run` is set and checked here.
+"""
 
 import datetime
 import zlib
 from collections.abc import Callable
-from contextvars import ContextVar
-from types import SimpleNamespace
-from typing import Any
 
 import schedule
 import structlog
@@ -13,17 +14,6 @@ import structlog
 from actors.runtime.actor import Clock
 
 _EPOCH = datetime.datetime(1970, 1, 1)  # noqa: DTZ001 - schedule works in naive times
-_now: ContextVar[datetime.datetime] = ContextVar("now")
-
-
-class _ClockTime(datetime.datetime):
-    @classmethod
-    def now(cls, tz: datetime.tzinfo | None = None) -> Any:
-        return _now.get()
-
-
-# schedule reads local wall time and takes no clock, so a daylight-saving change would stall it.
-vars(schedule)["datetime"] = SimpleNamespace(**{**vars(datetime), "datetime": _ClockTime})
 
 
 def _as_datetime(seconds: float) -> datetime.datetime:
@@ -47,15 +37,16 @@ class Timers:
         if job is not None:
             self._scheduler.cancel_job(self._jobs.pop(name))
         if interval is not None:
-            _now.set(_as_datetime(self._clock.now()))
             job = self._scheduler.every(interval).seconds.do(self._guarded, name, run)
             job.next_run = _as_datetime(self._first_run(name, interval))
             self._jobs[name] = job.tag(f"{name}_{self._guild_id}")
         self._find_next()
 
     def run_due(self) -> None:
-        _now.set(_as_datetime(self._clock.now()))
-        self._scheduler.run_pending()
+        now = self._clock.now()
+        for job in sorted(job for job in self._scheduler.get_jobs() if _due(job) <= now):
+            job.run()  # type: ignore[no-untyped-call]
+            job.next_run = _as_datetime(now + job.interval)
         self._find_next()
 
     def due_times(self) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """The commands and their options, and how the program ends."""
 
-import gc
 import os
 import signal
 import sys
@@ -130,7 +129,6 @@ app.command()(logs)
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # chat makes many short-lived objects, and hardly any cycles
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _leave)
     try:

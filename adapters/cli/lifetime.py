@@ -5,10 +5,15 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Coroutine
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any
 
-from adapters.actor_system import Core
+import structlog
+
+from adapters.actor_system import ActorSystem
+from models.back_off import BackOff
+from models.moment import HOUR, MINUTE
 
 _CLOSING_SECONDS = 1.0
 _SECONDS_TO_STOP = 4.5
@@ -16,11 +21,11 @@ _LINES_READ_AHEAD = 256
 _LONGEST_LINE = 4000  # Discord's own limit; the rest of a line is passed over
 
 
-async def until_ended(core: Core, *work: Coroutine[Any, Any, None]) -> None:
-    """Runs until one piece of work finishes, the core ends, or SIGTERM or Ctrl-C comes."""
+async def until_ended(actors: ActorSystem, *work: Coroutine[Any, Any, None]) -> None:
+    """Runs until one piece of work finishes, the actor system ends, or SIGTERM or Ctrl-C comes."""
 
     def on_signal(*_signal: object) -> None:
-        core.soon(core.end)
+        actors.soon(actors.end)
         # A name look-up or a closing socket cannot be interrupted. The worker dies with its parent.
         last_resort = threading.Timer(_SECONDS_TO_STOP, os._exit, [0])
         last_resort.daemon = True
@@ -29,7 +34,7 @@ async def until_ended(core: Core, *work: Coroutine[Any, Any, None]) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, on_signal)
     tasks = [asyncio.create_task(each) for each in work]
-    done, _ = await asyncio.wait([core.ended, *tasks], return_when=asyncio.FIRST_COMPLETED)
+    done, _ = await asyncio.wait([actors.ended, *tasks], return_when=asyncio.FIRST_COMPLETED)
     for task in tasks:
         task.cancel()
     await asyncio.wait(tasks, timeout=_CLOSING_SECONDS)
@@ -37,7 +42,20 @@ async def until_ended(core: Core, *work: Coroutine[Any, Any, None]) -> None:
         finished.result()
 
 
-async def input_lines(core: Core) -> AsyncIterator[str]:
+async def in_background(name: str, work: Callable[[], Awaitable[None]]) -> None:
+    """Starts the work again whenever it raises. It never returns, so it never ends the program."""
+    back_off = BackOff(first=1, longest=10 * MINUTE, forgiven_after=HOUR)
+    while True:
+        try:
+            await work()
+            await asyncio.Event().wait()
+        except Exception:
+            delay = back_off.after_failure(time.monotonic())
+            structlog.get_logger().exception("background.failed", reason=name, retry_in_s=delay)
+            await asyncio.sleep(delay)
+
+
+async def input_lines(actors: ActorSystem) -> AsyncIterator[str]:
     """Read on a thread, since asyncio can wait on a pipe but not on a file."""
     lines: asyncio.Queue[str | None] = asyncio.Queue()
     room = threading.Semaphore(_LINES_READ_AHEAD)
@@ -52,8 +70,8 @@ async def input_lines(core: Core) -> AsyncIterator[str]:
                 while rest and not rest.endswith("\n"):
                     rest = file.readline(_LONGEST_LINE)
                 room.acquire()
-                core.soon(lines.put_nowait, line)
-        core.soon(lines.put_nowait, None)
+                actors.soon(lines.put_nowait, line)
+        actors.soon(lines.put_nowait, None)
 
     threading.Thread(target=read, name="stdin", daemon=True).start()
     while (line := await lines.get()) is not None:

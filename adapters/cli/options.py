@@ -40,7 +40,7 @@ def shared(*names: str) -> Callable[[Command], Command]:
             flags = {name: values.pop(name) for name in names}
             command(flags, **values)
 
-        # Typer finds a command's options in its signature and annotations.
+        # Typer reads a command's options from its signature, which any callable may declare.
         _, *own = inspect.signature(command).parameters.values()
         parameters = [*own, *map(_parameter, names)]
         vars(run)["__signature__"] = inspect.Signature(parameters)

@@ -6,10 +6,10 @@ from pathlib import Path
 from actors.inference.router import Models
 from adapters.config.loading import Config
 from adapters.logs import event_log
-from adapters.logs.writer import json_line
+from adapters.logs.outcome_log import OutcomeLog
 from adapters.replay.chat_log import read_chat_log
-from adapters.replay.player import GUILD_ID, NoModel, play, replay_file
-from adapters.replay.report import Report
+from adapters.replay.player import REPLAY_ID, NoModel, Player, replay_file
+from adapters.replay.report import ReplayReport
 from models.errors import InputError
 
 _FROM_THE_MODEL = ("emoji", "candidates", "text")
@@ -20,28 +20,20 @@ def run_replay(
 ) -> None:
     if guild_id is not None and guild_id not in config.file.guilds:
         raise InputError(f"The settings file has no [guilds.{guild_id}]. Check --guild.")
-    file = replay_file(config.file, guild_id)
-    report = Report(sys.stdout, file.resolve(GUILD_ID, {}))
-    hidden = [*(() if use_model else _FROM_THE_MODEL)]
-    hidden += ["heard"] if as_json and not config.host.log_text else []
+    file, models = replay_file(config.file, guild_id), Models(NoModel())
+    if use_model:
+        from adapters.llm.factory import open_models
 
-    def show(event: event_log.Event) -> None:
-        for field in hidden:
-            event.pop(field, None)
-        if as_json:
-            sys.stdout.buffer.write(json_line(event))
-        else:
-            report(event)
-
-    with event_log.listening(show):
-        if use_model:
-            from adapters.llm.factory import open_models
-
-            sum(1 for _ in read_chat_log(path))  # a bad line is found before minutes are spent
-            play(
-                report.counting(read_chat_log(path)), file, open_models(config.host, "small"), seed
-            )
-        else:
-            play(report.counting(read_chat_log(path)), file, Models(NoModel()), seed)
-    if not as_json:
+        sum(1 for _ in read_chat_log(path))  # a bad line is found before minutes are spent
+        models = open_models(config.host, "small")
+    player = Player(file, models, seed)
+    if as_json:
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+        event_log.configure(sys.stdout, now=player.now)
+        hidden = (*(() if use_model else _FROM_THE_MODEL), "" if config.host.log_text else "heard")
+        player.play(read_chat_log(path), OutcomeLog(hidden))
+    else:
+        event_log.configure()
+        report = ReplayReport(sys.stdout, file.resolve(REPLAY_ID, {}), use_model)
+        player.play(report.counting(read_chat_log(path)), report)
         report.finish()

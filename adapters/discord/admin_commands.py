@@ -9,7 +9,7 @@ from discord import Interaction, app_commands
 from discord.app_commands import Choice
 
 from actors import requests
-from adapters.actor_system import Core
+from adapters.actor_system import ActorSystem
 from adapters.config.cards import MAX_CARD_BYTES, read_card
 from adapters.discord import command_text
 from adapters.discord.interactions import acknowledge, choices, is_admin, relay, where
@@ -25,14 +25,14 @@ Channel = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
 
 
 class AdminCommands(app_commands.Group):
-    def __init__(self, core: Core) -> None:
+    def __init__(self, actors: ActorSystem) -> None:
         super().__init__(
             name="guildmate",
             description="See and steer the bot in this server",
             default_permissions=discord.Permissions(manage_guild=True),
         )
-        self._core = core
-        self._relay = partial(relay, core)
+        self._actors = actors
+        self._relay = partial(relay, actors)
 
     async def interaction_check(self, interaction: Interaction) -> bool:
         return is_admin(interaction)
@@ -118,7 +118,7 @@ class AdminCommands(app_commands.Group):
 
     @app_commands.command(description="Make it forget everything said in this server so far")
     async def forget(self, interaction: Interaction) -> None:
-        await self._relay(interaction, requests.Forget())
+        await self._relay(interaction, requests.Forget(interaction.created_at.timestamp()))
 
     @app_commands.command(description="Have it open a topic here, now")
     async def speak(self, interaction: Interaction) -> None:
@@ -136,14 +136,14 @@ class AdminCommands(app_commands.Group):
     @settings.autocomplete("value")
     async def _values(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
         key = setting_key(interaction.namespace.key or "")
-        child = self._core.supervisor.children.get(interaction.guild_id or 0)
-        if key not in GuildSettings.model_fields or child is None or not is_admin(interaction):
+        guild = self._actors.guilds.summary(interaction.guild_id or 0)
+        if key not in GuildSettings.model_fields or guild is None or not is_admin(interaction):
             return []
         if key == "time_zone":
             return choices(zone_names().values(), typed)
         if key == "feeds":
             chosen, comma, last = typed.rpartition(",")
-            names = [name for name in child.venue.file.feed_names if last.strip().lower() in name]
+            names = [name for name in guild.feed_names if last.strip().lower() in name]
             return choices([*(f"{chosen}{comma}{name}" for name in names), "none"], "")
         if key == "sleep_hours":
             return choices(("23:00-07:00", "01:00-08:00", "off"), typed)
@@ -159,5 +159,5 @@ class AdminCommands(app_commands.Group):
         return choices(("15m", "1h", "8h", "1d", "1w"), typed)
 
     async def _current(self, interaction: Interaction, key: str) -> Any:
-        answer = await self._core.ask(interaction.guild_id or 0, requests.GetSettings())
+        answer = await self._actors.ask(interaction.guild_id or 0, requests.GetSettings())
         return next((view.value for view in answer.settings if view.key == key), None)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import aiohttp
 import discord
@@ -11,6 +12,7 @@ from yarl import URL
 from adapters.config.host_settings import HostSettings
 from models.errors import InputError
 
+_API = "https://discord.com/api/v10"
 PORTAL = "https://discord.com/developers/applications"
 NO_TOKEN = (
     f"DISCORD_TOKEN is not set. Create an application at {PORTAL}, press Reset Token on its "
@@ -59,6 +61,21 @@ async def logged_in(
         except discord.LoginFailure:
             raise InputError(WRONG_TOKEN) from None
         yield client
+
+
+async def gateway_advice(host: HostSettings) -> tuple[int, Any]:
+    """The shard count that Discord recommends, and the limits on starting sessions.
+
+    discord.py tells the count only as it connects, and then ignores --discord-gateway.
+    """
+    url = f"{(host.discord_api or _API).rstrip('/')}/gateway/bot"
+    headers = {"Authorization": f"Bot {token_of(host)}", "User-Agent": "DiscordBot (guildmate, 1)"}
+    timeout = aiohttp.ClientTimeout(total=30)
+    async with aiohttp.request(
+        "GET", url, headers=headers, timeout=timeout, raise_for_status=True
+    ) as response:
+        advice = await response.json()
+    return advice["shards"], advice["session_start_limit"]
 
 
 def granted_intents(client: discord.Client) -> discord.Intents:

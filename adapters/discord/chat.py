@@ -2,41 +2,45 @@
 
 import asyncio
 import secrets
+import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import aiohttp
 import discord
 import structlog
 
-from actors.ports import Place, Use
-from adapters.actor_system import Core
+from actors.callbacks import Cancel, Done, Result
+from actors.ports import CALLED_BACK, NO_ANSWER, Place, Use
+from adapters.actor_system import ActorSystem
 from adapters.discord import permissions
 from adapters.discord.failures import failure_from, refusal
-from adapters.discord.payloads import Payload, chat_message
-from adapters.discord.traffic import Traffic
-from models.chat.messages import ChatMessage, Failure
+from adapters.discord.traffic import CalledBackError, Traffic
+from adapters.discord.translation import chat_message
+from models.chat.messages import ChatMessage
+from models.why_not import Failure, Refusal, WhyNot
 
-Outcome = TypeVar("Outcome")
+_Channel = discord.TextChannel | discord.VoiceChannel | discord.Thread | discord.PartialMessageable
 
 _TYPING_RENEWED_AFTER = 8  # the indicator lasts 10 seconds
 _UNAVAILABLE_RETRIES = (1, 3)  # discord.py retries the other 5xx itself, but not 503
 _NETWORK_ERRORS = (discord.DiscordException, aiohttp.ClientError, OSError, TimeoutError)
-_OFFLINE = Failure("discord_unreachable", "That server is unavailable just now.", fault=True)
+_OFFLINE = Failure("discord_unreachable", "That server is unavailable just now.")
 
 
 class DiscordChat:
-    """No request is ever cancelled: one cancelled in a global 429 wait hangs all later ones."""
-
-    def __init__(self, core: Core, traffic: Traffic) -> None:
+    def __init__(self, actors: ActorSystem, traffic: Traffic) -> None:
         self.client: discord.Client  # set before each connection
-        self._core, self._traffic = core, traffic
+        self._actors, self._traffic = actors, traffic
         self._tasks: set[asyncio.Task[None]] = set()
         self._typing: dict[Place, asyncio.Event] = {}
         self._typing_requests: dict[Place, asyncio.Task[Any]] = {}
 
-    def obstacle(self, place: Place, use: Use) -> Failure | None:
+    def now(self) -> float:
+        return self._actors.clock.now() + self._traffic.discord_ahead
+
+    def obstacle(self, place: Place, use: Use) -> WhyNot | None:
         guild = self.client.get_guild(place.guild_id)
         if guild is None or guild.unavailable:
             return _OFFLINE
@@ -49,48 +53,37 @@ class DiscordChat:
             return refusal(50013, f"It lacks {', '.join(lacking)} in that channel.")
         return self._traffic.obstacle(place, use)
 
-    def react(
-        self, place: Place, message_id: int, emoji: str, done: Callable[[Failure | None], object]
-    ) -> None:
+    def react(self, place: Place, message_id: int, emoji: str, done: Done[None]) -> Cancel:
         async def request() -> None:
-            await self.client.http.add_reaction(place.channel_id, message_id, emoji)
+            await self._channel(place).get_partial_message(message_id).add_reaction(emoji)
 
-        self._start(place, "react", request, done)
+        return self._start(place, "react", request, done)
 
-    def send(
-        self, place: Place, text: str, reply_to: int | None, done: Callable[[int | Failure], object]
-    ) -> None:
+    def send(self, place: Place, text: str, reply_to: int | None, done: Done[int]) -> Cancel:
         nonce = secrets.token_hex(8)  # one for all tries, so that Discord drops a repeat
 
         async def request() -> int:
-            if typing := self._typing_requests.get(place):  # or the indicator outlasts the message
-                await asyncio.wait([typing], timeout=2)
             options: dict[str, Any] = {"nonce": nonce}
             if reply_to is not None and self.obstacle(place, "read") is None:
                 options["reference"] = discord.MessageReference(
                     message_id=reply_to, channel_id=place.channel_id, fail_if_not_exists=False
                 )
-            channel = self.client.get_partial_messageable(place.channel_id, guild_id=place.guild_id)
-            sent: discord.Message = await channel.send(text, **options)
+            sent: discord.Message = await self._channel(place).send(text, **options)
             return sent.id
 
-        self._start(place, "send", request, done)
+        return self._start(place, "send", request, done)
 
-    def history(
-        self, place: Place, limit: int, done: Callable[[tuple[ChatMessage, ...] | Failure], object]
-    ) -> None:
+    def history(self, place: Place, limit: int, done: Done[tuple[ChatMessage, ...]]) -> None:
         async def request() -> tuple[ChatMessage, ...]:
-            return self._chat_in(place, await self.client.http.logs_from(place.channel_id, limit))
+            messages = [each async for each in self._channel(place).history(limit=limit)]
+            return tuple(filter(None, map(self._translate, messages)))
 
         self._start(place, "read", request, done)
 
-    def fetch(
-        self, place: Place, message_id: int, done: Callable[[tuple[ChatMessage] | Failure], object]
-    ) -> None:
-        async def request() -> tuple[ChatMessage] | Failure:
-            payload = await self.client.http.get_message(place.channel_id, message_id)
-            found = self._chat_in(place, [payload])
-            return (found[0],) if found else Failure("not_chat", "That is a system message.")
+    def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None:
+        async def request() -> ChatMessage | WhyNot:
+            message = self._translate(await self._channel(place).fetch_message(message_id))
+            return message or Refusal("not_chat", "That is a system message.")
 
         self._start(place, "read", request, done)
 
@@ -98,48 +91,65 @@ class DiscordChat:
         return f"https://discord.com/channels/{place.guild_id}/{place.channel_id}/{message_id}"
 
     def typing(self, place: Place, active: bool) -> None:
-        self._core.soon(self._set_typing, place, active)
+        self._actors.soon(self._set_typing, place, active)
 
     def rename(self, guild_id: int, nickname: str | None) -> None:
+        async def request() -> None:
+            if guild := self.client.get_guild(guild_id):
+                await guild.me.edit(nick=nickname)
+
         async def change() -> None:
-            outcome = await self._attempt(
-                lambda: self.client.http.edit_my_member(guild_id, nick=nickname)
-            )
+            outcome = await self._attempt(request, lambda: False)
             if isinstance(outcome, Failure):
                 detail = f"{outcome.detail} The mood in its nickname needs Change Nickname."
                 log = structlog.get_logger().bind(guild_id=str(guild_id), code=outcome.code)
                 log.warning("nickname.failed", reason=outcome.reason, detail=detail)
 
-        self._core.soon(lambda: self._spawn(change()))
+        self._actors.soon(lambda: self._spawn(change()))
 
-    def _chat_in(self, place: Place, payloads: list[Payload]) -> tuple[ChatMessage, ...]:
-        guild, ahead = self.client.get_guild(place.guild_id), self._traffic.discord_ahead
-        messages = (chat_message(each, guild, ahead) for each in payloads) if guild else ()
-        return tuple(filter(None, messages))
+    def _channel(self, place: Place) -> _Channel:
+        """The cached one where there is one, since only that knows a thread's parent."""
+        guild = self.client.get_guild(place.guild_id)
+        channel = guild.get_channel_or_thread(place.channel_id) if guild else None
+        if isinstance(channel, discord.TextChannel | discord.VoiceChannel | discord.Thread):
+            return channel
+        return self.client.get_partial_messageable(place.channel_id, guild_id=place.guild_id)
+
+    def _translate(self, message: discord.Message) -> ChatMessage | None:
+        return chat_message(message, self._traffic.discord_ahead)
 
     def _start(
         self,
         place: Place,
         use: Use,
-        request: Callable[[], Awaitable[Outcome]],
-        done: Callable[[Outcome | Failure], object],
-    ) -> None:
+        request: Callable[[], Awaitable[Result | WhyNot]],
+        done: Done[Result],
+    ) -> Cancel:
+        called_back = threading.Event()
+
         async def run() -> None:
+            if use == "send" and (typing := self._typing_requests.get(place)):
+                await asyncio.wait([typing], timeout=2)  # or the indicator outlasts the message
             if obstacle := self.obstacle(place, use):
                 done(obstacle)
                 return
-            outcome = await self._attempt(request)
-            self._traffic.note(place, use, outcome if isinstance(outcome, Failure) else None)
+            outcome = await self._attempt(request, called_back.is_set)
+            self._traffic.note(place, use, outcome if isinstance(outcome, WhyNot) else None)
             done(outcome)
 
-        self._core.soon(lambda: self._spawn(run()))
+        self._actors.soon(lambda: self._spawn(run()))
+        return called_back.set
 
-    async def _attempt(self, request: Callable[[], Awaitable[Outcome]]) -> Outcome | Failure:
+    async def _attempt(
+        self, request: Callable[[], Awaitable[Result]], is_called_back: Callable[[], bool]
+    ) -> Result | WhyNot:
         waits = iter(_UNAVAILABLE_RETRIES)
         while True:
-            await self._traffic.turn()
             try:
-                return await request()
+                async with self._traffic.watching(is_called_back):
+                    return await request()
+            except CalledBackError as called_back:
+                return NO_ANSWER if called_back.may_have_arrived else CALLED_BACK
             except Exception as error:  # the actor is owed an outcome, whatever went wrong
                 if not isinstance(error, _NETWORK_ERRORS):
                     structlog.get_logger().exception("request.crashed")
@@ -161,11 +171,11 @@ class DiscordChat:
 
     async def _keep_typing(self, place: Place, finished: asyncio.Event) -> None:
         async def request() -> None:
-            if not finished.is_set():
-                await self.client.http.send_typing(place.channel_id)
+            await self._channel(place).typing()
 
         while not finished.is_set():
-            pending = self._typing_requests[place] = asyncio.create_task(self._attempt(request))
+            pending = asyncio.create_task(self._attempt(request, finished.is_set))
+            self._typing_requests[place] = pending
             failure = await pending
             self._typing_requests.pop(place, None)
             if failure:

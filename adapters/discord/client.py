@@ -1,7 +1,9 @@
-"""The gateway: fills the actors' mailboxes with what happens on Discord."""
+"""The gateway: fills the actors' mailboxes with what happens on Discord.
 
-import time
-from collections import defaultdict
+discord.py starts a task for each event, in order. No handler here awaits anything, so they also
+finish in order.
+"""
+
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,26 +12,22 @@ import discord
 import structlog
 
 from actors import events
-from actors.guild.actor import GuildActor
-from actors.ports import Venue
-from actors.supervisor import GuildAvailable, GuildRemoved
-from adapters.actor_system import Core
-from adapters.discord import payloads
-from adapters.discord.payloads import Payload
+from actors.guilds import Guilds
+from actors.outcomes import GuildKind
+from actors.ports import GuildPorts
+from adapters.discord import translation
 from adapters.discord.traffic import Traffic
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore
-from models.chat.messages import ChatMessage, Sender
-
-_WOKEN_AT_ONCE = 8
+from models.chat.messages import Sender
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class GatewayPorts:
     """What outlives any one connection."""
 
-    core: Core
-    venue: Venue
+    guilds: Guilds
+    guild_ports: GuildPorts
     store: SqlStore
     traffic: Traffic
     on_ready: Callable[[], object]
@@ -37,41 +35,50 @@ class Link:
 
 
 class GatewayClient(discord.AutoShardedClient):
-    def __init__(self, link: Link, intents: discord.Intents, **sharding: Any) -> None:
+    def __init__(self, ports: GatewayPorts, intents: discord.Intents, **sharding: Any) -> None:
         super().__init__(
             intents=intents,
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             chunk_guilds_at_startup=False,
             member_cache_flags=discord.MemberCacheFlags.none(),
+            enable_raw_presences=intents.presences,
             max_ratelimit_timeout=30,
             guild_ready_timeout=1,
-            http_trace=link.traffic.trace,
+            http_trace=ports.traffic.trace,
             **sharding,
         )
         self.shards_up: set[int] = set()
-        self._link, self._supervisor = link, link.core.supervisor
+        self._ports, self._guilds = ports, ports.guilds
         self._log = structlog.get_logger()
         self._announced: set[int] = set()
         self._identified: set[int | None] = set()
-        self._unsent: defaultdict[int, list[events.GuildMessage]] = defaultdict(list)
-        # These replace discord.py's own parsers: no task for each event, and strictly in order.
-        for event, read in {
-            "MESSAGE_CREATE": self._message_posted,
-            "MESSAGE_UPDATE": self._message_edited,
-            "MESSAGE_DELETE": self._messages_deleted,
-            "MESSAGE_DELETE_BULK": self._messages_deleted,
-            "PRESENCE_UPDATE": self._presence_changed,
-        }.items():
-            self._connection.parsers[event] = self._routed(read)
-        self._parse_ready = self._connection.parsers["READY"]
-        self._connection.parsers["READY"] = self._new_session
+        self._of_last_session: dict[int, discord.Guild] = {}
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         if shard_id in self._identified:
-            await self._link.before_identifying_again()
+            await self._ports.before_identifying_again()
         await super().before_identify_hook(shard_id, initial=initial)
         self._identified.add(shard_id)
+        self._of_last_session |= {
+            each.id: each for each in self.guilds if each.shard_id == shard_id
+        }
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        """A new session. No event tells of the removals that the bot was away for."""
+        # discord.py makes a new object for each guild that the session lists, and keeps the rest.
+        present = {
+            guild.id
+            for guild in self.guilds
+            if guild.shard_id == shard_id and self._of_last_session.pop(guild.id, None) is not guild
+        }
+        running = {each.info.id for each in self._guilds.summaries(GuildKind.DISCORD)}
+        shard = Shards(self.shard_count, (shard_id,))
+        for guild_id in filter(shard.hold, running | self._ports.store.present()):
+            if guild_id in present:
+                self._lose_touch(guild_id)
+            else:
+                self._remove(guild_id)
 
     async def on_shard_ready(self, shard_id: int) -> None:
         self.shards_up.add(shard_id)
@@ -87,18 +94,40 @@ class GatewayClient(discord.AutoShardedClient):
             self._log.warning("gateway.disconnected", shard=shard_id)
 
     async def on_ready(self) -> None:
-        self._link.on_ready()
+        self._ports.on_ready()
+
+    async def on_error(self, event_method: str, /, *arguments: Any, **options: Any) -> None:
+        self._log.exception("gateway.bad_event", reason=event_method)
+
+    async def on_message(self, message: discord.Message) -> None:
+        chat = translation.chat_message(message, self._ports.traffic.discord_ahead)
+        if chat and message.guild and chat.sender not in (Sender.SELF, Sender.BOT):
+            self._route(message.guild.id, events.MessagePosted(chat))
+
+    async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        if chat := translation.chat_message(edit.message, self._ports.traffic.discord_ahead):
+            self._route(edit.guild_id, events.MessageEdited(chat))
+
+    async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
+        ids = frozenset([deletion.message_id])
+        self._route(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
+
+    async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
+        ids = frozenset(deletion.message_ids)
+        self._route(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
+
+    async def on_raw_presence_update(self, update: discord.RawPresenceUpdateEvent) -> None:
+        self._route(update.guild_id, events.PresenceChanged(translation.presence(update)))
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        if guild.id not in self._announced:
-            self._announce(guild)
+        self._announce(guild)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         self._log.info("guild.joined", guild_id=str(guild.id))
-        await self.on_guild_available(guild)
+        self._announce(guild)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self._announced.discard(guild.id)
+        self._lose_touch(guild.id)
         self._log.warning("guild.unavailable", guild_id=str(guild.id))
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
@@ -113,6 +142,9 @@ class GatewayClient(discord.AutoShardedClient):
     async def on_guild_role_update(self, _before: discord.Role, role: discord.Role) -> None:
         self._refresh(role.guild)
 
+    async def on_guild_role_delete(self, role: discord.Role) -> None:
+        self._refresh(role.guild)
+
     async def on_member_update(self, _before: discord.Member, member: discord.Member) -> None:
         self._refresh(member.guild)  # without the members intent, this is only ever the bot
 
@@ -120,106 +152,45 @@ class GatewayClient(discord.AutoShardedClient):
         self._refresh(channel.guild)
 
     async def on_guild_channel_update(
-        self, _before: object, after: discord.abc.GuildChannel
+        self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel
     ) -> None:
+        # It may have been hidden and shown again before this handler ran.
+        if not before.permissions_for(after.guild.me).view_channel:
+            self._route(after.guild.id, events.ChannelGone(after.id))
         self._refresh(after.guild)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        self._supervisor.route(channel.guild.id, events.ChannelDeleted(channel.id))
         self._refresh(channel.guild)
 
-    async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
-        self._supervisor.route(deleted.guild_id, events.ChannelDeleted(deleted.thread_id))
+    async def on_raw_thread_delete(self, deletion: discord.RawThreadDeleteEvent) -> None:
+        self._route(deletion.guild_id, events.ChannelGone(deletion.thread_id))
 
-    def _new_session(self, ready: Payload) -> None:
-        """Catches up with removals, since no event tells of those that the bot was away for."""
-        self._parse_ready(ready)
-        shard = Shards(self.shard_count, (ready["shard"][0],))
-        present = {int(guild["id"]) for guild in ready["guilds"]}
-        self._announced -= present
-        children = list(self._supervisor.children.values())
-        known = {child.info.id for child in children if child.venue is self._link.venue}
-        for guild_id in (known | self._link.store.present()) - present:
-            if shard.hold(guild_id):
-                self._remove(guild_id)
+    async def on_thread_remove(self, thread: discord.Thread) -> None:
+        self._route(thread.guild.id, events.ChannelGone(thread.id))
+
+    def _route(self, guild_id: int | None, event: events.GuildMessage) -> None:
+        guild = self.get_guild(guild_id or 0)
+        if guild is not None and not guild.unavailable:
+            self._announce(guild)  # discord.py tells of a guild a moment after its first events
+            self._guilds.route(guild.id, event)
 
     def _announce(self, guild: discord.Guild) -> None:
-        self._announced.add(guild.id)
-        self._link.store.note_present(guild.id)
-        info = payloads.guild_info(guild)
-        self._supervisor.tell(GuildAvailable(info, self._link.venue, missed_events=True))
+        if guild.id not in self._announced and not guild.unavailable:
+            self._announced.add(guild.id)
+            self._ports.store.note_present(guild.id)
+            self._guilds.admit(translation.guild_info(guild), self._ports.guild_ports)
 
     def _refresh(self, guild: discord.Guild) -> None:
         if guild.id in self._announced:
-            self._link.traffic.permissions_changed(guild.id)
-            self._supervisor.tell(GuildAvailable(payloads.guild_info(guild), self._link.venue))
+            self._ports.traffic.permissions_changed(guild.id)
+            self._guilds.admit(translation.guild_info(guild), self._ports.guild_ports)
+
+    def _lose_touch(self, guild_id: int) -> None:
+        self._announced.discard(guild_id)
+        self._guilds.route(guild_id, events.EventsMissed())
 
     def _remove(self, guild_id: int) -> None:
         self._announced.discard(guild_id)
-        self._supervisor.tell(GuildRemoved(guild_id))
-        self._link.store.note_removed(guild_id)
+        self._guilds.dismiss(guild_id)
+        self._ports.store.note_removed(guild_id)
         self._log.info("guild.removed", guild_id=str(guild_id))
-
-    def _routed(
-        self, read: Callable[[Payload, discord.Guild], events.GuildMessage | None]
-    ) -> Callable[[Payload], None]:
-        def parse(data: Payload) -> None:
-            guild = self.get_guild(int(data.get("guild_id") or 0))
-            if guild is None or guild.unavailable:
-                return
-            try:
-                if guild.id not in self._announced:  # discord.py tells of it a moment later
-                    self._announce(guild)
-                if event := read(data, guild):
-                    if not self._unsent:
-                        self.loop.call_soon(self._send_mail)
-                    self._unsent[guild.id].append(event)
-            except Exception:  # or one odd payload would take the connection down
-                self._log.exception("gateway.bad_event", guild_id=str(guild.id))
-
-        return parse
-
-    def _send_mail(self) -> None:
-        """Once for each read from the socket, as waking an actor costs more than a message does."""
-        unsent, self._unsent = self._unsent, defaultdict(list)
-        for woken, (guild_id, mail) in enumerate(unsent.items(), 1):
-            for event in mail:
-                self._supervisor.route(guild_id, event)
-            if woken % _WOKEN_AT_ONCE == 0:
-                time.sleep(0)  # their turn: hundreds of threads waiting for the GIL thrash
-
-    def _chat(self, data: Payload, guild: discord.Guild) -> ChatMessage | None:
-        return payloads.chat_message(data, guild, self._link.traffic.discord_ahead)
-
-    def _actor(self, guild: discord.Guild) -> GuildActor | None:
-        child = self._supervisor.children.get(guild.id)
-        return child.actor if child else None
-
-    def _message_posted(self, data: Payload, guild: discord.Guild) -> events.MessagePosted | None:
-        if not (data.get("mentions") or data.get("mention_roles")) and (
-            actor := self._actor(guild)
-        ):
-            channel_id = int(data["channel_id"])
-            thread = guild.get_thread(channel_id)
-            if not actor.hears_channel(thread.parent_id if thread else channel_id):
-                return None
-        message = self._chat(data, guild)
-        if message is None or message.sender in (Sender.SELF, Sender.BOT):
-            return None
-        return events.MessagePosted(message)
-
-    def _message_edited(self, data: Payload, guild: discord.Guild) -> events.MessageEdited | None:
-        message = self._chat(data, guild)
-        return events.MessageEdited(message) if message else None
-
-    def _messages_deleted(self, data: Payload, _guild: discord.Guild) -> events.MessagesDeleted:
-        ids = data["ids"] if "ids" in data else [data["id"]]
-        return events.MessagesDeleted(int(data["channel_id"]), frozenset(map(int, ids)))
-
-    def _presence_changed(
-        self, data: Payload, guild: discord.Guild
-    ) -> events.PresenceChanged | None:
-        actor = self._actor(guild)
-        if actor is None or not actor.hears_member(int(data["user"]["id"])):
-            return None
-        return events.PresenceChanged(payloads.presence(data))

@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 
 from actors import requests
-from adapters.actor_system import Core
+from adapters.actor_system import ActorSystem
 from adapters.discord.admin_commands import AdminCommands
 from adapters.discord.interactions import admin_only, relay, report_error, where
 from models.errors import InputError
@@ -19,38 +19,42 @@ _MESSAGE = re.compile(
 )
 
 
-def add_commands(client: discord.Client, core: Core) -> app_commands.CommandTree[Any]:
+def add_commands(client: discord.Client, actors: ActorSystem) -> app_commands.CommandTree[Any]:
     tree = app_commands.CommandTree(
         client, allowed_contexts=app_commands.AppCommandContext(guild=True)
     )
     tree.error(report_error)
-    tree.add_command(AdminCommands(core))
+    tree.add_command(AdminCommands(actors))
 
     @tree.command(description="React to a message, or to a recent one of its own choosing")
     @app_commands.describe(message="A message's link or id")
     @admin_only
     async def react(interaction: discord.Interaction, message: str | None = None) -> None:
-        await relay(core, interaction, _react_request(interaction, message))
+        await relay(actors, interaction, _react_request(interaction, message))
 
     @tree.context_menu(name="React")
     @admin_only
     async def react_here(interaction: discord.Interaction, message: discord.Message) -> None:
         channel_id, parent_id = where(interaction, message.channel.id)
-        await relay(core, interaction, requests.React(channel_id, message.id, parent_id))
+        await relay(actors, interaction, requests.React(channel_id, message.id, parent_id))
 
     @tree.command(description="Why it last spoke, reacted or kept quiet here")
     async def why(interaction: discord.Interaction) -> None:
-        await relay(core, interaction, requests.Why(*where(interaction)))
+        await relay(actors, interaction, requests.Why(*where(interaction)))
 
     @tree.command(description="Stop it reacting to you, talking to you and reading your messages")
     async def optout(interaction: discord.Interaction) -> None:
-        await relay(core, interaction, requests.SetOptOut(interaction.user.id, True))
+        await relay(actors, interaction, _opting(interaction, out=True))
 
     @tree.command(description="Undo /optout")
     async def optin(interaction: discord.Interaction) -> None:
-        await relay(core, interaction, requests.SetOptOut(interaction.user.id, False))
+        await relay(actors, interaction, _opting(interaction, out=False))
 
     return tree
+
+
+def _opting(interaction: discord.Interaction, out: bool) -> requests.SetOptOut:
+    return requests.SetOptOut(interaction.user.id, out, interaction.created_at.timestamp())
 
 
 def _react_request(interaction: discord.Interaction, typed: str | None) -> requests.React:

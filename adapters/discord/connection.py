@@ -7,12 +7,12 @@ from typing import Any
 import discord
 import structlog
 
-from actors.ports import Venue
-from adapters.actor_system import Core
+from actors.ports import GuildPorts
+from adapters.actor_system import ActorSystem
 from adapters.config.host_settings import HostSettings
 from adapters.discord import application
 from adapters.discord.chat import DiscordChat
-from adapters.discord.client import GatewayClient, Link
+from adapters.discord.client import GatewayClient, GatewayPorts
 from adapters.discord.commands import add_commands
 from adapters.discord.permissions import invite_link
 from adapters.discord.traffic import Traffic
@@ -45,16 +45,21 @@ class _TooManyIdentifiesError(Exception):
 
 class Connection:
     def __init__(
-        self, host: HostSettings, core: Core, store: SqlStore, venue: Callable[[DiscordChat], Venue]
+        self,
+        host: HostSettings,
+        actors: ActorSystem,
+        store: SqlStore,
+        ports: Callable[[DiscordChat], GuildPorts],
     ) -> None:
         self.ready = asyncio.Event()  # set once every shard has been up, and stays set
         self.invite_link = ""
-        self._host, self._core = host, core
+        self._host, self._actors = host, actors
         self._log = structlog.get_logger()
-        traffic = Traffic(core.clock)
-        self._chat = DiscordChat(core, traffic)
-        self.venue = venue(self._chat)
-        self._link = Link(core, self.venue, store, traffic, self.ready.set, self._guard)
+        traffic = Traffic(actors.clock)
+        self._chat = DiscordChat(actors, traffic)
+        self._ports = GatewayPorts(
+            actors.guilds, ports(self._chat), store, traffic, self.ready.set, self._guard
+        )
         self._client: GatewayClient | None = None
 
     def is_up(self) -> bool:
@@ -80,24 +85,24 @@ class Connection:
                 if code in _FINAL_CLOSES and not outgrown:
                     raise InputError(_FINAL_CLOSES[code]) from None
                 cause = f"{type(error).__name__}: {str(error)[:200]}"
-            delay = back_off.after_failure(self._core.clock.now())
+            delay = back_off.after_failure(self._actors.clock.now())
             self._log.error("gateway.failed", detail=cause, retry_in_s=delay)
             await asyncio.sleep(delay)
 
     async def _connect(self) -> None:
         host = self._host
-        async with application.logged_in(host, self._link.traffic.trace) as probe:
+        async with application.logged_in(host, self._ports.traffic.trace) as probe:
             intents = application.granted_intents(probe)
-            recommended, _, limits = await probe.http.get_bot_gateway()
             self._introduce(probe, intents)
+        recommended, limits = await application.gateway_advice(host)
         count = host.shard_count or recommended
         if wait := _identify_spacing(limits) * count:
             self._log.warning("gateway.throttled", retry_in_s=round(wait))
             await asyncio.sleep(wait)
         shard_ids = list(host.shard_ids or range(count))
-        client = GatewayClient(self._link, intents, shard_count=count, shard_ids=shard_ids)
+        client = GatewayClient(self._ports, intents, shard_count=count, shard_ids=shard_ids)
         self._client = self._chat.client = client
-        tree = add_commands(client, self._core)
+        tree = add_commands(client, self._actors)
         async with client:
             await client.login(application.token_of(host))
             # Commands are global, so one process registers them.
@@ -126,12 +131,11 @@ class Connection:
                 return
             except Exception as error:
                 self._log.error("commands.failed", detail=str(error)[:200])
-                await asyncio.sleep(back_off.after_failure(self._core.clock.now()))
+                await asyncio.sleep(back_off.after_failure(self._actors.clock.now()))
 
     async def _guard(self) -> None:
         """Leaves a loop of rejected sessions, so that `run` comes back at a safe pace."""
-        assert self._client is not None
-        if _identify_spacing((await self._client.http.get_bot_gateway())[2]):
+        if _identify_spacing((await application.gateway_advice(self._host))[1]):
             raise _TooManyIdentifiesError("many sessions were started today")
 
 

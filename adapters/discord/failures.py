@@ -1,8 +1,10 @@
 """Discord's refusals, in the bot's own words."""
 
+import aiohttp
 import discord
 
-from models.chat.messages import Failure
+from actors.ports import NO_ANSWER
+from models.why_not import Failure
 
 _BY_CODE = {
     10003: ("unknown_channel", "That channel is gone."),
@@ -21,16 +23,18 @@ _BY_CODE = {
 
 def refusal(code: int, detail: str | None = None) -> Failure:
     reason, usual_detail = _BY_CODE[code]
-    return Failure(reason, detail or usual_detail, fault=True, code=code)
+    return Failure(reason, detail or usual_detail, code=code)
 
 
 def failure_from(error: Exception) -> Failure:
     if isinstance(error, discord.RateLimited) or getattr(error, "status", None) == 429:
-        return Failure("discord_rate_limit", "Discord told it to slow down.", fault=True)
+        return Failure("discord_rate_limit", "Discord told it to slow down.")
+    if isinstance(error, TimeoutError | aiohttp.ServerDisconnectedError):
+        return NO_ANSWER
     if not isinstance(error, discord.HTTPException):
         detail = f"Discord could not be reached ({type(error).__name__})."
-        return Failure("discord_unreachable", detail, fault=True)
+        return Failure("discord_unreachable", detail)
     if error.code in _BY_CODE:
         return refusal(error.code)
     detail = f"Discord answered with status {error.status}."
-    return Failure("discord_error", detail, fault=True, code=error.code or None)
+    return Failure("discord_error", detail, code=error.code or None)

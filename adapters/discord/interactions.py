@@ -8,7 +8,7 @@ import structlog
 from discord import app_commands
 
 from actors.requests import Answer, Request
-from adapters.actor_system import Core
+from adapters.actor_system import ActorSystem
 from models.errors import GuildmateError
 from models.replies.cleaning import split_message
 
@@ -44,13 +44,13 @@ async def acknowledge(interaction: discord.Interaction) -> None:
 
 
 async def relay(
-    core: Core,
+    actors: ActorSystem,
     interaction: discord.Interaction,
     request: Request,
     render: Callable[[Answer], str] | None = None,
 ) -> None:
     await acknowledge(interaction)
-    answer = await core.ask(interaction.guild_id or 0, request)
+    answer = await actors.ask(interaction.guild_id or 0, request)
     await say(interaction, render(answer) if render and not answer.refusal else plain(answer.text))
 
 
@@ -69,7 +69,7 @@ async def report_error(
     elif isinstance(cause, GuildmateError | app_commands.TransformerError):
         await say(interaction, plain(str(cause)))
     else:
-        log = structlog.get_logger().bind(guild_id=str(interaction.guild_id))
+        log = structlog.get_logger().bind(guild_id=str(interaction.guild_id or 0))
         log.error("command.failed", exc_info=cause)
         if not isinstance(cause, discord.HTTPException):
             await say(interaction, "Something broke while doing that. See the host's log.")

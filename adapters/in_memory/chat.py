@@ -5,10 +5,12 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 
+from actors.callbacks import Done
 from actors.ports import Place, Use
 from actors.runtime.actor import Clock
-from models.chat.messages import ChatMessage, Failure, Sender
+from models.chat.messages import ChatMessage, Sender
 from models.recent import Recent
+from models.why_not import Refusal, WhyNot
 
 KEPT_MESSAGES = 200
 BOT_ID = 1
@@ -31,20 +33,19 @@ class MemoryChat:
     def find(self, message_id: int) -> ChatMessage | None:
         return self._messages.get(message_id)
 
-    def obstacle(self, place: Place, use: Use) -> Failure | None:
+    def now(self) -> float:
+        return self._clock.now()
+
+    def obstacle(self, place: Place, use: Use) -> WhyNot | None:
         return None
 
-    def react(
-        self, place: Place, message_id: int, emoji: str, done: Callable[[Failure | None], object]
-    ) -> None:
+    def react(self, place: Place, message_id: int, emoji: str, done: Done[None]) -> None:
         with self._lock:
             if message := self.find(message_id):
                 self._messages[message_id] = replace(message, reacted=True)
         done(None)
 
-    def send(
-        self, place: Place, text: str, reply_to: int | None, done: Callable[[int | Failure], object]
-    ) -> None:
+    def send(self, place: Place, text: str, reply_to: int | None, done: Done[int]) -> None:
         sent_id, now = next(self._own_ids), self._clock.now()
         message = ChatMessage(
             sent_id, place.channel_id, BOT_ID, self._bot_name, text, now, Sender.SELF
@@ -53,18 +54,14 @@ class MemoryChat:
         self.on_send(message)
         done(sent_id)
 
-    def history(
-        self, place: Place, limit: int, done: Callable[[tuple[ChatMessage, ...] | Failure], object]
-    ) -> None:
+    def history(self, place: Place, limit: int, done: Done[tuple[ChatMessage, ...]]) -> None:
         with self._lock:
             newest = tuple(itertools.islice(reversed(self._messages.values()), limit))
         done(newest)
 
-    def fetch(
-        self, place: Place, message_id: int, done: Callable[[tuple[ChatMessage] | Failure], object]
-    ) -> None:
+    def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None:
         message = self.find(message_id)
-        done((message,) if message else Failure("unknown_message", "There is no such message."))
+        done(message or Refusal("unknown_message", "There is no such message."))
 
     def link(self, place: Place, message_id: int) -> str:
         return f"message {message_id}"

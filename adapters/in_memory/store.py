@@ -1,8 +1,6 @@
 """A store that lives in memory."""
 
-from collections.abc import Callable
-
-from models.chat.messages import Failure
+from actors.callbacks import Done
 
 
 class MemoryStore:
@@ -12,9 +10,7 @@ class MemoryStore:
     def load(self, guild_id: int) -> str | None:
         return self._states.get(guild_id)
 
-    def save(
-        self, guild_id: int, state: str, done: Callable[[Failure | None], object] | None = None
-    ) -> None:
+    def save(self, guild_id: int, state: str, done: Done[None] | None = None) -> None:
         self._states[guild_id] = state
         if done:
             done(None)

@@ -1,68 +1,64 @@
-"""One stream of log events, Guildmate's and its libraries', handed to whoever listens."""
+"""Sets up structlog: one stream of JSON lines, for Guildmate and its libraries."""
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from typing import Any, cast
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import TextIO, cast
 
 import structlog
+from structlog.typing import EventDict, WrappedLogger
 
-Event = dict[str, Any]
-Listener = Callable[[Event], object]  # runs on the thread that logged, and must not block
-
-_listeners: tuple[Listener, ...] = ()
-_now: Callable[[], float] = time.time
+from adapters.logs.writer import LogWriter
+from adapters.subscribers import HostNotice, Subscribers
 
 
-@contextmanager
-def listening(listener: Listener) -> Iterator[None]:
-    global _listeners
-    _listeners = (*_listeners, listener)
-    try:
-        yield
-    finally:
-        _listeners = tuple(each for each in _listeners if each is not listener)
+def configure(
+    out: LogWriter | TextIO | None = None,
+    subscribers: Subscribers | None = None,
+    level: str = "info",
+    now: Callable[[], float] = time.time,
+) -> None:
+    """Without `out`, no line is written. Subscribers hear of every line, whatever the level."""
+    levels = logging.getLevelNamesMapping()
 
+    def route(_logger: WrappedLogger, _method: str, line: EventDict) -> EventDict:
+        if not line.pop("is_outcome", False) and subscribers is not None:
+            subscribers.publish(_notice(line, now()))
+        if out is None or levels[line["level"].upper()] < levels[level.upper()]:
+            raise structlog.DropEvent
+        return {"timestamp": timestamp(now()), "level": line["level"], "event": ""} | dict(line)
 
-def configure(now: Callable[[], float] = time.time) -> None:
-    global _now
-    _now = now
-    structlog.configure(processors=[], wrapper_class=cast(Any, _EventLogger))
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.format_exc_info,  # a structured one would hold local secrets
+            route,
+            structlog.processors.JSONRenderer(ensure_ascii=False, separators=(",", ":")),
+        ],
+        logger_factory=structlog.WriteLoggerFactory(cast(TextIO | None, out)),
+    )
     # Never lower: discord.py's debug records hold message text.
     logging.basicConfig(handlers=[_LibraryRecords()], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("pykka").setLevel(logging.CRITICAL)  # the supervisor reports crashes
 
 
-@lru_cache(maxsize=2)
-def _second(second: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
+def timestamp(seconds: float) -> str:
+    text = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+    return text.replace("+00:00", "Z")
 
 
-def _logging_at(level: str, **always: object) -> Callable[..., None]:
-    def log(self: structlog.BoundLoggerBase, event: str, **fields: Any) -> None:
-        second, milliseconds = divmod(int(_now() * 1000), 1000)
-        timestamp = f"{_second(second)}.{milliseconds:03}Z"
-        line = {"timestamp": timestamp, "level": level, "event": event}
-        line.update(self._context, **always, **fields)
-        if "exc_info" in line:  # as text, since a structured traceback would hold local secrets
-            structlog.processors.format_exc_info(None, level, line)
-        for listener in _listeners:
-            listener(line)
-
-    return log
-
-
-class _EventLogger(structlog.BoundLoggerBase):
-    """Every message brings two or three lines, and structlog's general chain takes far longer."""
-
-    info = _logging_at("info")
-    warning = _logging_at("warning")
-    error = _logging_at("error")
-    critical = _logging_at("critical")
-    exception = _logging_at("error", exc_info=True)
+def _notice(line: EventDict, now: float) -> HostNotice:
+    guild_id = line.get("guild_id")
+    return HostNotice(
+        line["event"],
+        line["level"],
+        now,
+        int(guild_id) if guild_id else None,
+        line.get("reason"),
+        line.get("detail"),
+    )
 
 
 class _LibraryRecords(logging.Handler):

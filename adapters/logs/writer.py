@@ -1,4 +1,4 @@
-"""Writes log events as JSON lines, from a thread of its own so that no reader can stall the bot."""
+"""Writes the log's lines from a thread of its own so that no reader can stall the bot."""
 
 import os
 import queue
@@ -9,20 +9,14 @@ from collections.abc import Iterable
 import orjson
 import structlog
 
-from adapters.logs.event_log import Event
-
 MAX_WAITING_LINES = 20_000
-_LEVELS = ("info", "warning", "error", "critical")
-
-
-def json_line(event: Event) -> bytes:
-    return orjson.dumps(event, default=str, option=orjson.OPT_APPEND_NEWLINE)
 
 
 class LogWriter:
-    def __init__(self, descriptor: int, level: str, secrets: Iterable[str]) -> None:
+    """Takes the place of a file for structlog."""
+
+    def __init__(self, descriptor: int, secrets: Iterable[str]) -> None:
         self._descriptor = descriptor
-        self._levels = _LEVELS[_LEVELS.index(level) :]
         # A very short secret would blank out ordinary words.
         self._secrets = [orjson.dumps(secret)[1:-1] for secret in secrets if len(secret) >= 8]
         self._waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -30,16 +24,14 @@ class LogWriter:
         self._thread = threading.Thread(target=self._write_all, name="log", daemon=True)
         self._thread.start()
 
-    def __call__(self, event: Event) -> None:
-        if event["level"] not in self._levels:
-            return
+    def write(self, line: str) -> None:
         if self._waiting.qsize() >= MAX_WAITING_LINES:
             self._dropped += 1
-            return
-        try:
-            self._waiting.put(json_line(event))
-        except orjson.JSONEncodeError:  # a lone surrogate must not crash whoever logged it
-            self._dropped += 1
+        else:
+            self._waiting.put(line.encode(errors="replace"))
+
+    def flush(self) -> None:
+        """Its own thread writes each line as soon as it can."""
 
     def close(self, seconds: float) -> None:
         self._waiting.put(None)

@@ -1,15 +1,14 @@
 """The running bot, as the panel's routes see it."""
 
 import asyncio
-from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Protocol
 
+from actors.guilds import GuildSummary
+from actors.outcomes import GuildKind
 from actors.requests import Answer, Request
-from actors.supervisor import Child
-from adapters.actor_system import Core
+from adapters.actor_system import ActorSystem
 from adapters.panel.wire import ApiError
-from adapters.sandbox.server import GUILD_ID as SANDBOX_ID
 
 MAX_UNANSWERED = 500
 
@@ -23,30 +22,26 @@ class Gateway(Protocol):
 class Bot:
     """Without a gateway the sandbox is the one server. With one it is only the playground."""
 
-    def __init__(self, core: Core, gateway: Gateway | None) -> None:
-        self.core, self.gateway = core, gateway
-        self.playground_id = str(SANDBOX_ID) if gateway else None  # kept out of lists and counts
+    def __init__(self, actors: ActorSystem, gateway: Gateway | None) -> None:
+        self.actors, self.gateway = actors, gateway
         self._unanswered: set[asyncio.Task[Answer]] = set()
 
-    def guilds(self) -> Mapping[int, Child]:
-        guilds = self.core.supervisor.children.copy()
-        if self.gateway:
-            guilds.pop(SANDBOX_ID, None)
-        return guilds
+    def guilds(self) -> list[GuildSummary]:
+        return self.actors.guilds.summaries(GuildKind.DISCORD, GuildKind.SANDBOX)
 
-    def guild(self, guild_id: int | str) -> Child:
-        child = self.core.supervisor.children.get(int(guild_id))
-        if child is None or str(child.info.id) == self.playground_id:
+    def guild(self, guild_id: int | str, playground_too: bool = False) -> GuildSummary:
+        guild = self.actors.guilds.summary(int(guild_id))
+        if guild is None or (guild.kind is GuildKind.PLAYGROUND and not playground_too):
             message = f"guild_id: it is not in the server {guild_id}."
             raise ApiError(HTTPStatus.NOT_FOUND, "unknown_guild", message)
-        return child
+        return guild
 
     def send(self, guild_id: int, request: Request) -> asyncio.Task[Answer]:
         """A mailbox never sheds commands, so the limit on them is here."""
         if len(self._unanswered) >= MAX_UNANSWERED:
             message = f"{MAX_UNANSWERED} requests are still under way. Try again in a moment."
             raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, "busy", message)
-        task = asyncio.create_task(self.core.ask(guild_id, request))
+        task = asyncio.create_task(self.actors.ask(guild_id, request))
         self._unanswered.add(task)
         task.add_done_callback(self._unanswered.discard)
         return task

@@ -7,8 +7,8 @@ from typing import Any
 from aiohttp import web
 from pydantic import Field
 
+from actors.guilds import GuildSummary
 from actors.requests import GetStatus, SetChannel
-from actors.supervisor import Child
 from adapters.panel.bot import Bot
 from adapters.panel.wire import Fields, done, parse, read_object, reply
 from models.guild.guild import Mode
@@ -43,44 +43,51 @@ class GuildRoutes:
         wanted = search.q.casefold()
         # Guilds in trouble come first, or they would be lost among thousands.
         found = sorted(
-            (child.health == "running", name, guild_id, child)
-            for guild_id, child in self._bot.guilds().items()
-            if wanted in (name := child.info.name.casefold()) or wanted == str(guild_id)
+            (
+                guild
+                for guild in self._bot.guilds()
+                if wanted in guild.info.name.casefold() or wanted == str(guild.info.id)
+            ),
+            key=lambda guild: (
+                guild.health == "running",
+                guild.info.name.casefold(),
+                guild.info.id,
+            ),
         )
         pages = max(1, -(-len(found) // search.per_page))
         page = min(search.page, pages)
         shown = found[(page - 1) * search.per_page : page * search.per_page]
-        guilds = await asyncio.gather(*(self._view(child, search.status) for *_, child in shown))
+        guilds = await asyncio.gather(*(self._view(guild, search.status) for guild in shown))
         listing = {"total": len(found), "page": page, "pages": pages, "guilds": guilds}
         gateway = self._bot.gateway
         return reply(listing | {"invite_link": (gateway and gateway.invite_link) or None})
 
     async def _show(self, request: web.Request) -> web.Response:
-        child = self._bot.guild(request.match_info["guild"])
+        guild = self._bot.guild(request.match_info["guild"])
         channels = [
             {"id": str(channel_id), "name": channel.name, "forum": channel.forum}
-            for channel_id, channel in child.info.channels.items()
+            for channel_id, channel in guild.info.channels.items()
         ]
-        return reply(await self._view(child, with_status=True) | {"channels": channels})
+        return reply(await self._view(guild, with_status=True) | {"channels": channels})
 
     async def _set_channel(self, request: web.Request) -> web.Response:
-        child = self._bot.guild(request.match_info["guild"])
+        guild = self._bot.guild(request.match_info["guild"])
         mode = parse(ChannelMode, await read_object(request)).mode
         change = SetChannel(int(request.match_info["channel"]), mode)
-        return done((await self._bot.ask(child.info.id, change)).text)
+        return done((await self._bot.ask(guild.info.id, change)).text)
 
-    async def _view(self, child: Child, with_status: bool) -> dict[str, Any]:
-        status, actor = None, child.actor
-        if with_status and actor is not None:
-            status = (await self._bot.core.ask(child.info.id, GetStatus(), STATUS_SECONDS)).status
+    async def _view(self, guild: GuildSummary, with_status: bool) -> dict[str, Any]:
+        status = None
+        if with_status and guild.health == "running":
+            status = (await self._bot.actors.ask(guild.info.id, GetStatus(), STATUS_SECONDS)).status
         return {
-            "id": str(child.info.id),
-            "name": child.info.name,
+            "id": str(guild.info.id),
+            "name": guild.info.name,
             "actor": {
-                "health": child.health,
-                "restarts": child.restarts,
-                "backlog": actor.backlog() if actor else 0,
-                "shed": child.shed,
+                "health": guild.health,
+                "restarts": guild.restarts,
+                "backlog": guild.backlog,
+                "shed": guild.shed,
             },
             "status": status and _status_view(status),
         }

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 
 from aiohttp import web
 
+from actors.guilds import ActorHealth
 from actors.inference.port import ModelDied, ModelReady
-from actors.supervisor import Health as ActorHealth
 from adapters.panel.access import OPEN_PATH
 from adapters.panel.bot import Bot
 from adapters.panel.wire import reply
@@ -25,9 +25,11 @@ class Health:
 
 def health_of(bot: Bot) -> Health:
     """One guild in trouble is only "degraded": restarting the process would cost all others."""
-    state, counts = bot.core.model_state, Counter(each.health for each in bot.guilds().values())
+    state, counts = bot.actors.model_state, Counter(each.health for each in bot.guilds())
     connected = bot.gateway is None or bot.gateway.is_up()
-    ready = isinstance(state, ModelReady) and all(bot.core.supervisor.models.actors.values())
+    ready = isinstance(state, ModelReady) and not any(
+        host.has_crashed for host in bot.actors.models.hosts
+    )
     troubled = counts["running"] < counts.total()
     return Health(
         status="down" if not (connected and ready) else "degraded" if troubled else "ok",
@@ -48,7 +50,7 @@ class HealthRoutes:
         return reply(health, HTTPStatus.SERVICE_UNAVAILABLE if down else HTTPStatus.OK)
 
     async def _overview(self, _request: web.Request) -> web.Response:
-        state = self._bot.core.model_state
+        state = self._bot.actors.model_state
         more = {
             "model_name": state.name if isinstance(state, ModelReady) else None,
             "model_error": state.reason if isinstance(state, ModelDied) else None,

@@ -1,7 +1,6 @@
-"""Prometheus metrics, counted from the log events. No label names a guild."""
+"""Prometheus metrics, counted from outcomes and log lines. No label names a guild."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
@@ -9,19 +8,14 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
 
-from adapters.logs.event_log import Event
+from actors.outcomes import Decided, GuildKind, NotDone, Posted, Reacted
+from adapters.logs.outcome_log import kind_of, log_event
 from adapters.panel.bot import Bot
 from adapters.panel.health import health_of
+from adapters.subscribers import HostNotice, News
+from models.why_not import Failure
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120)
-_OUTCOMES = {
-    "reaction.added": ("reaction", "done"),
-    "reaction.skipped": ("reaction", "skipped"),
-    "reaction.failed": ("reaction", "failed"),
-    "message.sent": ("message", "done"),
-    "message.skipped": ("message", "skipped"),
-    "message.failed": ("message", "failed"),
-}
 
 
 class Metrics(Collector):
@@ -34,47 +28,50 @@ class Metrics(Collector):
         def counter(name: str, about: str, *labels: str) -> Counter:
             return Counter(f"guildmate_{name}", about, labels, registry=registry)
 
-        decisions = counter("decisions", "Decisions made.", "trigger", "action", "reason")
-        outcomes = counter("outcomes", "Reactions and messages.", "kind", "outcome", "reason")
-        others = counter("events", "All other log events.", "event", "level")
+        self._decisions = counter("decisions", "Decisions made.", "trigger", "action", "reason")
+        self._outcomes = counter("outcomes", "Reactions and messages.", "kind", "outcome", "reason")
+        self._others = counter("events", "All other log events.", "event", "level")
         about = "From a decision to its reaction or message."
-        latency = Histogram(
+        self._latency = Histogram(
             "guildmate_latency_seconds", about, ["kind"], buckets=_BUCKETS, registry=registry
         )
-        # Finding a series by its labels costs several times what counting does.
-        self._decisions, self._outcomes = cache(decisions.labels), cache(outcomes.labels)
-        self._others = cache(others.labels)
-        self._latency = {kind: latency.labels(kind) for kind, _ in _OUTCOMES.values()}
+        for kind in ("reaction", "message"):
+            self._latency.labels(kind)
         self.table = [web.get("/metrics", self._scrape)]
 
-    def hear(self, event: Event) -> None:
-        name = event["event"]
-        if event.get("guild_id", "") == self._bot.playground_id:
+    def hear(self, news: News) -> None:
+        if isinstance(news, HostNotice):
+            self._others.labels(news.event, news.level).inc()
             return
-        if name == "decision":
-            self._decisions(event["trigger"], event["action"], event["reason"]).inc()
-        elif name in _OUTCOMES:
-            kind, outcome = _OUTCOMES[name]
-            self._outcomes(kind, outcome, event["reason"]).inc()
-            if outcome == "done":
-                self._latency[kind].observe(event["latency_ms"] / 1000)
-        else:
-            self._others(name, event["level"]).inc()
+        if news.guild_kind is GuildKind.PLAYGROUND:
+            return
+        match outcome := news.outcome:
+            case Decided(_, decision):
+                self._decisions.labels(decision.trigger, decision.action, decision.reason).inc()
+            case Reacted(_, decision, seconds) | Posted(_, decision, seconds):
+                self._outcomes.labels(kind_of(decision), "done", decision.reason).inc()
+                self._latency.labels(kind_of(decision)).observe(seconds)
+            case NotDone(decision, why):
+                ending = "failed" if isinstance(why, Failure) else "skipped"
+                self._outcomes.labels(kind_of(decision), ending, why.reason).inc()
+            case _:
+                level, event, _ = log_event(outcome)
+                self._others.labels(event, level).inc()
 
     def collect(self) -> Iterator[Metric]:
-        health, children = health_of(self._bot), self._bot.guilds().values()
+        health, summaries = health_of(self._bot), self._bot.guilds()
         guilds = GaugeMetricFamily("guildmate_guilds", "By actor health.", labels=["health"])
         for state, count in health.actors.items():
             guilds.add_metric([state], count)
         yield guilds
-        backlog = max((actor.backlog() for each in children if (actor := each.actor)), default=0)
+        backlog = max((each.backlog for each in summaries), default=0)
         for name, about, value in (
             ("gateway_up", "1 while every shard is connected.", health.gateway == "up"),
             ("model_up", "1 while the model is loaded.", health.model == "ready"),
             ("longest_mailbox", "Unread mail of the guild that has the most.", backlog),
         ):
             yield GaugeMetricFamily(f"guildmate_{name}", about, value)
-        shed = sum(child.shed for child in children)
+        shed = sum(each.shed for each in summaries)
         yield CounterMetricFamily("guildmate_shed", "Events dropped at full mailboxes.", shed)
 
     async def _scrape(self, _request: web.Request) -> web.Response:

@@ -94,7 +94,7 @@ class Rounds:
 
     async def _run(self, round_: Round) -> None:
         async with round_.lane.turn:
-            guilds = [(id_, child.info.name) for id_, child in self._bot.guilds().items()]
+            guilds = [(guild.info.id, guild.info.name) for guild in self._bot.guilds()]
             round_.state, round_.total, left = "running", len(guilds), iter(guilds)
             await asyncio.gather(*(self._work(round_, left) for _ in range(round_.lane.width)))
             round_.state = "finished"
@@ -102,7 +102,7 @@ class Rounds:
     async def _work(self, round_: Round, left: Iterator[tuple[int, str]]) -> None:
         for guild_id, name in left:
             began = time.monotonic()
-            answer = await self._bot.core.ask(guild_id, round_.request)
+            answer = await self._bot.actors.ask(guild_id, round_.request)
             reason = answer.refusal or "done"
             round_.counts[reason] += 1
             round_.latest.append(

@@ -1,6 +1,6 @@
 """Puts the panel's routes on one aiohttp application, and serves it."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
@@ -8,10 +8,9 @@ from typing import Self
 import structlog
 from aiohttp import web
 
-from adapters.actor_system import Core
+from adapters.actor_system import ActorSystem
 from adapters.config.host_settings import HostSettings
 from adapters.feeds.watcher import FeedWatcher
-from adapters.logs import event_log
 from adapters.panel.access import Access, add_headers
 from adapters.panel.action_routes import ActionRoutes
 from adapters.panel.bot import Bot, Gateway
@@ -25,6 +24,7 @@ from adapters.panel.sign_in import listen, panel_url, sign_in_link
 from adapters.panel.stream import Stream
 from adapters.panel.wire import errors_as_json
 from adapters.sandbox.server import Sandbox
+from adapters.subscribers import Subscribers
 
 STATIC = Path(__file__).with_name("static")
 _CLOSING_SECONDS = 0.2
@@ -48,14 +48,15 @@ class Panel:
     @asynccontextmanager
     async def serving(
         self,
-        core: Core,
-        open_sandbox: Callable[[], Sandbox],
+        actors: ActorSystem,
+        subscribers: Subscribers,
+        sandbox: Sandbox,
         gateway: Gateway | None = None,
         feeds: FeedWatcher | None = None,
     ) -> AsyncIterator[web.Application]:
-        bot = Bot(core, gateway)
+        bot = Bot(actors, gateway)
         rounds, stream, metrics = Rounds(bot), Stream(bot), Metrics(bot)
-        playground = Playground(bot, open_sandbox)
+        playground = Playground(bot, sandbox)
         app = web.Application(middlewares=[errors_as_json, self._access.guard])
         app.on_response_prepare.append(add_headers)
         app.add_routes(
@@ -75,11 +76,7 @@ class Panel:
         # No access log: the sign-in link has the token in it.
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_CLOSING_SECONDS)
         await runner.setup()
-        with (
-            event_log.listening(metrics.hear),
-            event_log.listening(stream.hear),
-            event_log.listening(playground.hear),
-        ):
+        with subscribers.subscribed(metrics.hear, stream.hear, playground.hear):
             try:
                 await web.SockSite(runner, self._socket).start()
                 hint = "`guildmate panel` prints the sign-in link."

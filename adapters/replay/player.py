@@ -7,22 +7,22 @@ from dataclasses import replace
 from actors.events import MessagePosted
 from actors.inference.port import JobDone, ModelDied, ModelEvent, ModelReady
 from actors.inference.router import Models, route_table
-from actors.ports import Venue
+from actors.outcomes import GuildKind, GuildOutcome
+from actors.ports import GuildPorts
 from actors.runtime.actor import Crash
-from actors.supervisor import GuildAvailable, Supervisor
+from actors.runtime.inline import InlineRuntime
+from actors.supervisor import supervise
 from adapters.in_memory.chat import MemoryChat
 from adapters.in_memory.store import MemoryStore
-from adapters.logs import event_log
 from adapters.replay.chat_log import LoggedMessage
-from adapters.replay.virtual import InlineRuntime
 from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
 from models.errors import GuildmateError
 from models.moment import DAY
 from models.reading.reading import Reading
 from models.settings.guild_settings import SettingsFile
-from models.work import Completion, ReadRequest, Request
+from models.work import Completion, ModelRequest, ReadRequest
 
-GUILD_ID = CHANNEL_ID = 1
+REPLAY_ID = 1  # of its guild, and of its channel
 # Nothing new happens this far into a silence, and one wrong date must not cost years of timers.
 LONGEST_SILENCE_PLAYED = 7 * DAY
 
@@ -34,7 +34,7 @@ class NoModel:
         self._notify = notify
         notify(ModelReady("none", None, 1, 1))
 
-    def submit(self, job_id: int, request: Request) -> None:
+    def submit(self, job_id: int, request: ModelRequest) -> None:
         is_read = isinstance(request, ReadRequest)
         self._notify(JobDone(job_id, Reading() if is_read else Completion(f"#{job_id}")))
 
@@ -48,56 +48,71 @@ class NoModel:
         pass
 
 
-class _Stage(InlineRuntime):
+class Player(InlineRuntime):
     """Holds the clock still while the model works."""
 
-    def __init__(self, start: float, models: Models) -> None:
-        super().__init__(start)
-        routes = route_table(models, on_state=self._on_model)
-        self.supervisor = self.start(Supervisor(self, self._on_crash, routes))
+    def __init__(self, file: SettingsFile, models: Models, seed: int) -> None:
+        super().__init__(start=0)
+        self.now = self.clock.now
+        self._file, self._seed = file, seed
+        self._supervised = supervise(self, route_table(models, on_state=self._on_model), _reraise)
         self._failure: str | None = None
+
+    def play(self, log: Iterator[LoggedMessage], show: Callable[[GuildOutcome], object]) -> None:
+        """`show` is called between the actors' turns, so that what it raises ends the replay."""
+        first, guilds = next(log), self._supervised.guilds
+        self.clock.time = first.time
+        name = self._file.resolve(REPLAY_ID, {}).persona.name
+        chat = MemoryChat(self.clock, name)
+        self._show, self._unshown = show, list[GuildOutcome]()
+        ports = GuildPorts(
+            GuildKind.SANDBOX,
+            chat,
+            MemoryStore(),
+            self._unshown.append,
+            self._file,
+            seed=self._seed,
+        )
+        guilds.admit(
+            GuildInfo(REPLAY_ID, "Replay", name, {REPLAY_ID: ChannelInfo("replay")}), ports
+        )
+        try:
+            self.settle()
+            for logged in itertools.chain([first], log):
+                self.advance_to(min(logged.time, self.clock.time + LONGEST_SILENCE_PLAYED))
+                self.clock.time = logged.time
+                message = _chat_message(logged, chat, name)
+                chat.add(message)
+                guilds.route(REPLAY_ID, MessagePosted(message))
+                self.settle()
+        finally:
+            for host in self._supervised.models.hosts:
+                host.model.stop()
+
+    def settle(self) -> None:
+        super().settle()
+        for outcome in self._unshown:
+            self._show(outcome)
+        self._unshown.clear()
 
     def expects_mail(self) -> bool:
         if self._failure:
             raise GuildmateError(self._failure)
-        return any(each and each.awaits_model() for each in self.supervisor.models.actors.values())
+        return any(host.workload.owes_mail for host in self._supervised.models.hosts)
 
     def _on_model(self, role: str, state: object) -> None:
         if isinstance(state, ModelDied):
             self._failure = state.reason
 
-    def _on_crash(self, crash: Crash) -> None:
-        raise crash.error
+
+def _reraise(crash: Crash) -> None:
+    raise crash.error
 
 
 def replay_file(file: SettingsFile, guild_id: int | None) -> SettingsFile:
     """The operator's settings for that guild, applied to the log's one channel."""
-    own = {"channels": [CHANNEL_ID], "react_only_channels": [], "shadow": False, "feeds": []}
-    return SettingsFile(file.defaults, {GUILD_ID: {**file.guilds.get(guild_id or 0, {}), **own}})
-
-
-def play(log: Iterator[LoggedMessage], file: SettingsFile, models: Models, seed: int) -> None:
-    first = next(log)
-    stage = _Stage(first.time, models)
-    event_log.configure(stage.clock.now)
-    name = file.resolve(GUILD_ID, {}).persona.name
-    chat = MemoryChat(stage.clock, name)
-    info = GuildInfo(GUILD_ID, "Replay", name, {CHANNEL_ID: ChannelInfo("replay")})
-    stage.supervisor.tell(
-        GuildAvailable(info, Venue(chat, MemoryStore(), file, log_text=True, seed=seed))
-    )
-    try:
-        stage.settle()
-        for logged in itertools.chain([first], log):
-            stage.advance_to(min(logged.time, stage.clock.time + LONGEST_SILENCE_PLAYED))
-            stage.clock.time = logged.time
-            message = _chat_message(logged, chat, name)
-            chat.add(message)
-            stage.supervisor.route(GUILD_ID, MessagePosted(message))
-            stage.settle()
-    finally:
-        for host in stage.supervisor.models.actors:
-            host.model.stop()
+    own = {"channels": [REPLAY_ID], "react_only_channels": [], "shadow": False, "feeds": []}
+    return SettingsFile(file.defaults, {REPLAY_ID: {**file.guilds.get(guild_id or 0, {}), **own}})
 
 
 def _chat_message(logged: LoggedMessage, chat: MemoryChat, bot_name: str) -> ChatMessage:
@@ -105,7 +120,7 @@ def _chat_message(logged: LoggedMessage, chat: MemoryChat, bot_name: str) -> Cha
     quoted = chat.find(logged.reply_to) if logged.reply_to is not None else None
     return ChatMessage(
         id=logged.id,
-        channel_id=CHANNEL_ID,
+        channel_id=REPLAY_ID,
         author_id=logged.author_id,
         author=logged.author,
         text=logged.text.strip(),

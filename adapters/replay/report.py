@@ -6,21 +6,21 @@ from datetime import datetime
 from typing import TextIO
 from zoneinfo import ZoneInfo
 
-from adapters.logs.event_log import Event
+from actors.outcomes import Decided, GuildOutcome, Posted, Reacted
 from adapters.replay.chat_log import LoggedMessage
 from adapters.terminal_text import one_line
 from models.moment import DAY
 from models.settings.guild_settings import GuildSettings
+from models.speaking.decision import Action
 
 _BAR_WIDTH = 30
 _QUOTED_CHARACTERS = 100
 
 
-class Report:
-    def __init__(self, out: TextIO, settings: GuildSettings) -> None:
-        self._out, self._settings = out, settings
+class ReplayReport:
+    def __init__(self, out: TextIO, settings: GuildSettings, has_model: bool) -> None:
+        self._out, self._settings, self._has_model = out, settings, has_model
         self._zone = ZoneInfo(settings.time_zone)
-        self._decision: Event = {}
         self._hours: dict[str, Counter[int]] = {k: Counter() for k in ("heard", "reacted", "spoke")}
         self._actions: Counter[str] = Counter()
         self._silences: Counter[str] = Counter()
@@ -32,29 +32,26 @@ class Report:
         for message in log:
             self._first = message.time if self._first is None else self._first
             self._last = message.time
-            self._hours["heard"][datetime.fromtimestamp(message.time, self._zone).hour] += 1
+            self._hours["heard"][self._local(message.time).hour] += 1
             yield message
 
-    def __call__(self, event: Event) -> None:
-        match event["event"]:
-            case "decision" if event["action"] == "none":
-                self._silences[event["reason"]] += 1
-            case "decision" if event["action"] != "react":
-                self._decision = event
-            case "reaction.added":
-                self._hours["reacted"][self._local(event).hour] += 1
-                self._emoji[event.get("emoji", "")] += 1
-            case "message.sent":
-                self._hours["spoke"][self._local(event).hour] += 1
-                self._actions[event["action"]] += 1
-                self._write_post(event)
+    def __call__(self, news: GuildOutcome) -> None:
+        match news.outcome:
+            case Decided(_, decision) if decision.action is Action.NONE:
+                self._silences[decision.reason] += 1
+            case Reacted(emoji=emoji):
+                self._hours["reacted"][self._local(news.time).hour] += 1
+                self._emoji.update([emoji] if self._has_model else [])
+            case Posted() as post:
+                self._hours["spoke"][self._local(news.time).hour] += 1
+                self._actions[post.decision.action] += 1
+                self._write_post(news.time, post)
 
     def finish(self) -> None:
         heard, reacted, spoke = (hours.total() for hours in self._hours.values())
         days = (self._last - (self._first or 0)) / DAY
         unprompted = spoke - self._actions["reply"]
         daily = f", {unprompted / days:.1f} a day" if days >= 1 else ""
-        self._emoji.pop("", None)
         self._write(
             f"{heard:,} messages over {days:.1f} days",
             f"Spoke       {spoke:,}  {_tally(self._actions)}",
@@ -72,18 +69,19 @@ class Report:
         dots = "●" * -(-spoke * 10 // max([10, *self._hours["spoke"].values()]))
         return f"{hour:02}:00  {bar:<{_BAR_WIDTH}} {heard:8,} {reacted:10,} {spoke:6,} {dots}"
 
-    def _write_post(self, event: Event) -> None:
-        lines = [f"{self._local(event):%Y-%m-%d %H:%M}  {event['action']} ({event['reason']})"]
-        lines.append(f"  why   {self._decision['detail']}")
-        if heard := self._decision.get("heard"):
+    def _write_post(self, time: float, post: Posted) -> None:
+        decision = post.decision
+        lines = [f"{self._local(time):%Y-%m-%d %H:%M}  {decision.action} ({decision.reason})"]
+        lines.append(f"  why   {decision.detail}")
+        if heard := decision.message and decision.message.text:
             clipped = heard[:_QUOTED_CHARACTERS] + "…" * (len(heard) > _QUOTED_CHARACTERS)
             lines.append(f"  to    {one_line(clipped)}")
-        if text := event.get("text"):
-            lines.append(f"  says  {one_line(text)}")
+        if self._has_model:
+            lines.append(f"  says  {one_line(post.text)}")
         self._write(*lines, "")
 
-    def _local(self, event: Event) -> datetime:
-        return datetime.fromisoformat(event["timestamp"]).astimezone(self._zone)
+    def _local(self, time: float) -> datetime:
+        return datetime.fromtimestamp(time, self._zone)
 
     def _write(self, *lines: str) -> None:
         self._out.write("".join(f"{line.rstrip()}\n" for line in lines))

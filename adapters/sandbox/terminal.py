@@ -5,11 +5,14 @@ from collections.abc import AsyncIterator
 from rich.console import Console
 from rich.text import Text
 
-from adapters.actor_system import Core
-from adapters.logs import event_log
-from adapters.sandbox.server import GUILD_ID, USER, Sandbox
+from actors.outcomes import GuildOutcome, NotDone, Reacted
+from adapters.actor_system import ActorSystem
+from adapters.sandbox.server import USER, Sandbox
+from adapters.subscribers import HostNotice, News, Subscribers
 from adapters.terminal_text import one_line
 from models.chat.messages import ChatMessage
+from models.speaking.decision import Action, Trigger
+from models.why_not import Failure
 
 SAMPLE_CHAT = (
     ("otter", "I passed my chemistry exam!!"),
@@ -21,10 +24,10 @@ _NAME_WIDTH = 8
 
 
 class Terminal:
-    def __init__(self, core: Core, sandbox: Sandbox) -> None:
-        self._core, self._sandbox = core, sandbox
+    def __init__(self, actors: ActorSystem, subscribers: Subscribers, sandbox: Sandbox) -> None:
+        self._actors, self._subscribers, self._sandbox = actors, subscribers, sandbox
         self._console = Console(soft_wrap=True, highlight=False)
-        sandbox.chat.on_send = lambda message: core.soon(self._show, message, "bold cyan")
+        sandbox.chat.on_send = lambda message: actors.soon(self._show, message, "bold cyan")
         sandbox.on_post = lambda message: self._show(
             message, "bold green" if message.author == USER else "bold"
         )
@@ -35,7 +38,7 @@ class Terminal:
     async def play(self, lines: AsyncIterator[str], hints: list[str], echo: bool) -> None:
         """`echo` repeats the user's lines, for when they come from a pipe."""
         name = self._sandbox.bot_name
-        with event_log.listening(lambda event: self._core.soon(self._on_event, event)):
+        with self._subscribers.subscribed(lambda news: self._actors.soon(self._on_news, news)):
             self.note("A sample chat. Here it reacts to every message; on Discord, to half.")
             self._console.line()
             for author, text in SAMPLE_CHAT:
@@ -54,13 +57,16 @@ class Terminal:
         name = Text(f"{one_line(message.author):>{_NAME_WIDTH}}  ", style)
         self._console.print(Text.assemble(name, one_line(message.text)))
 
-    def _on_event(self, event: event_log.Event) -> None:
+    def _on_news(self, news: News) -> None:
         indent = " " * (_NAME_WIDTH + 2)
-        if event["event"] == "reaction.added" and event["guild_id"] == str(GUILD_ID):
-            earlier = "" if event["trigger"] == "message" else " to an earlier message"
-            took = f"  reacted{earlier} in {event['latency_ms']:.0f} ms"
-            self._console.print(Text.assemble(indent, "└ ", event["emoji"], (took, "dim")))
-        elif event["level"] != "info" or event["event"] == "message.skipped":
-            self.note(
-                f"{indent}({event.get('detail') or event.get('exception') or event['event']})"
-            )
+        match news:
+            case GuildOutcome(outcome=Reacted() as reacted):
+                live = reacted.decision.trigger is Trigger.MESSAGE
+                earlier = "" if live else " to an earlier message"
+                took = f"  reacted{earlier} in {reacted.seconds * 1000:.0f} ms"
+                self._console.print(Text.assemble(indent, "└ ", reacted.emoji, (took, "dim")))
+            case GuildOutcome(outcome=NotDone(decision, why)):
+                if isinstance(why, Failure) or decision.action is not Action.REACT:
+                    self.note(f"{indent}({why.detail})")
+            case HostNotice() if news.level != "info":
+                self.note(f"{indent}({news.detail or news.event})")

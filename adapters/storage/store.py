@@ -1,5 +1,6 @@
 """Guild state: read once at the start, and written behind the actors by one thread."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -7,20 +8,21 @@ from contextlib import ExitStack, contextmanager
 
 import sqlalchemy as sa
 import structlog
+from pydantic import ValidationError
 from sqlalchemy.dialects import postgresql, sqlite
 
+from actors.callbacks import Done
 from adapters.storage.database import cause, explained, open_database
 from adapters.storage.schema import guilds
 from adapters.storage.shard_claim import ShardClaim, Shards
-from models.chat.messages import Failure
 from models.errors import GuildmateError
+from models.guild.state import GuildState
 from models.moment import DAY
+from models.why_not import Failure, WhyNot
 
 _RETRY_SECONDS = 1.0
 _UPKEEP_SECONDS = 30.0
 _CLOSING_SECONDS = 1.5
-
-Done = Callable[[Failure | None], object]
 
 
 class SqlStore:
@@ -34,7 +36,8 @@ class SqlStore:
         self._states: dict[int, str] = {row.guild_id: row.state for row in rows}
         self._removed = {row.guild_id: row.removed_at for row in rows if row.removed_at is not None}
         self._unwritten: set[int] = set()
-        self._waiting: list[Done] = []
+        self._look_for_greeted = dict.fromkeys(self._states, 0.0)  # when next, by guild
+        self._waiting: list[Done[None]] = []
         self._changed = threading.Condition()
         self._closing = self._failing = False
         self._thread = threading.Thread(target=self._write_until_closed, name="store", daemon=True)
@@ -43,7 +46,7 @@ class SqlStore:
     def load(self, guild_id: int) -> str | None:
         return self._states.get(guild_id)
 
-    def save(self, guild_id: int, state: str, done: Done | None = None) -> None:
+    def save(self, guild_id: int, state: str, done: Done[None] | None = None) -> None:
         with self._changed:
             self._states[guild_id] = state
             self._waiting += [done] if done else []
@@ -73,18 +76,19 @@ class SqlStore:
 
     def _touch(self, guild_id: int) -> None:
         self._unwritten.add(guild_id)
+        self._look_for_greeted[guild_id] = 0
         self._changed.notify()
 
     def _has_work(self) -> bool:
         return self._closing or bool(self._waiting or (self._unwritten and not self._failing))
 
     def _write_until_closed(self) -> None:
-        closing = False
+        closing, patience = False, 0.0
         while not closing:
             with self._changed:
-                patience = _RETRY_SECONDS if self._failing else _UPKEEP_SECONDS
                 self._changed.wait_for(self._has_work, patience)
                 self._expire()
+                self._forget_greeted()
                 closing = self._closing
                 ids, self._unwritten = self._unwritten, set()
                 waiting, self._waiting = self._waiting, []
@@ -92,6 +96,7 @@ class SqlStore:
             failure = self._try_writing(rows)
             for done in waiting:
                 done(failure)
+            patience = _RETRY_SECONDS if self._failing else _UPKEEP_SECONDS
 
     def _expire(self) -> None:
         for guild_id in [i for i, at in self._removed.items() if time.time() - at >= self._grace]:
@@ -100,7 +105,24 @@ class SqlStore:
             self._unwritten.add(guild_id)
             structlog.get_logger().info("guild.deleted", guild_id=str(guild_id))
 
-    def _try_writing(self, rows: dict[int, tuple[str | None, float | None]]) -> Failure | None:
+    def _forget_greeted(self) -> None:
+        """Here too, since a guild that was left or is parked has no actor to do it."""
+        soon = time.time() + _UPKEEP_SECONDS
+        for guild_id in [i for i, due in self._look_for_greeted.items() if due <= soon]:
+            del self._look_for_greeted[guild_id]
+            try:
+                state = GuildState.from_stored(self._states.get(guild_id))
+            except ValidationError:
+                continue  # its actor reports that
+            greeted = len(state.engaged)
+            state.forget_greeted_before(math.inf if guild_id in self._removed else soon - DAY)
+            if len(state.engaged) < greeted:
+                self._states[guild_id] = state.to_stored()
+                self._unwritten.add(guild_id)
+            if state.engaged:
+                self._look_for_greeted[guild_id] = min(state.engaged.values()) + DAY
+
+    def _try_writing(self, rows: dict[int, tuple[str | None, float | None]]) -> WhyNot | None:
         try:
             self._claim.renew()
             if rows:
@@ -117,7 +139,7 @@ class SqlStore:
                 "That applies now, but the host could not store it, so a restart may undo it. "
                 "It keeps trying."
             )
-            return Failure("not_stored", detail, fault=True)
+            return Failure("not_stored", detail)
         if self._failing:
             self._failing = False
             structlog.get_logger().info("store.recovered")

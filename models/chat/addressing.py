@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender
-from models.guild.guild import Guild
+from models.guild.guild import Guild, Mode
 
 _MAX_INTERRUPTIONS = 2
 _LINK = re.compile(r"https?://\S+")
@@ -20,11 +20,15 @@ class Addressed(StrEnum):
     FOLLOW_UP = "follow_up"
 
 
-def how_addressed(
-    guild: Guild, conversation: Conversation, message: ChatMessage, now: float
-) -> Addressed | None:
+def how_addressed(guild: Guild, message: ChatMessage, now: float) -> Addressed | None:
+    talks = guild.mode(message.channel_id, message.parent_id) is Mode.FULL
+    if talks and not message.text:
+        return None
     if message.mentions_me:
         return Addressed.MENTION
+    if not talks:
+        return None
+    conversation = guild.conversation_of(message)
     if message.quoted and message.quoted.sender is Sender.SELF:
         return Addressed.REPLY
     names = _name_pattern(guild.settings.persona.name, guild.info.bot_name)

@@ -2,10 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from models.chat.erasure import Erasure
 from models.chat.messages import ChatMessage, Sender
+from models.chat.wording import Wording
 from models.moment import MINUTE
 from models.work import Line
 
@@ -13,6 +16,7 @@ MAX_LINES = 48
 # Lines leave in blocks, as a window that slides by one would void the model's cache each time.
 EVICTED_LINES = 16
 RECENT_EMOJI = 8
+_OWN_LINES_COMPARED = 5
 
 PACE_WINDOW = 5 * MINUTE
 # Keeps two or three stray messages in a dead channel from counting as a lively talk.
@@ -30,8 +34,15 @@ class Exchange:
     interruptions: int = 0
 
 
+class Answered(NamedTuple):
+    wording_hash: int
+    time: float
+
+
 @dataclass(slots=True)
 class Conversation:
+    """`messages` stays empty in a channel where it does not talk."""
+
     channel_id: int
     parent_id: int | None
     last_heard: float  # until there is a first message, both hold when it began to listen
@@ -42,7 +53,8 @@ class Conversation:
     pace: float = 0  # about the number of messages in the last five minutes
     usual_pace: float = LEAST_USUAL_PACE  # the pace that a typical message here arrives at
     exchange: Exchange | None = None
-    answered: ChatMessage | None = None
+    answered: Answered | None = None
+    said: tuple[Wording, ...] = ()  # its own last few lines
     refilled: bool = False
     left_alone_until: float = 0  # after talk of suicide or self-harm
     reaction_streak: int = 0
@@ -58,7 +70,6 @@ class Conversation:
         self.since_unprompted += 1
         if self.exchange and self.exchange.partner_id not in (None, message.author_id):
             self.exchange.interruptions += 1
-        self.keep(message)
 
     def pace_at(self, now: float) -> float:
         return self.pace * math.exp((self.last_heard - now) / PACE_WINDOW)
@@ -76,40 +87,20 @@ class Conversation:
         self.messages = sorted(by_id.values(), key=lambda m: (m.time, m.id))[-MAX_LINES:]
         self.refilled = True
 
-    def edit(self, edited: ChatMessage) -> None:
-        self.messages = [with_edit(message, edited) for message in self.messages]
+    def note_said(self, line: Wording) -> None:
+        self.said = (*self.said, line)[-_OWN_LINES_COMPARED:]
 
-    def remove(self, unwanted: Callable[[ChatMessage], bool]) -> bool:
-        """Returns whether there was anything to remove."""
-        before = self.messages
-        self.messages = [unquoted(m, unwanted) for m in before if not unwanted(m)]
-        if self.answered and unwanted(self.answered):
-            self.answered = None
-        return self.messages != before
+    def forget_exchange(self) -> None:
+        self.exchange, self.answered, self.said = None, None, ()
 
-    def clear(self) -> None:
-        self.messages, self.answered, self.refilled = [], None, False
-
-    def history(self, target: ChatMessage | None) -> tuple[Line, ...]:
-        """The lines for a prompt, ending on the one to answer."""
-        earlier = [m for m in self.messages if target is None or m.id != target.id]
-        return tuple(map(as_line, [*earlier, target] if target else earlier))[-MAX_LINES:]
-
-    def own_lines(self) -> list[str]:
-        return [message.text for message in self.messages if message.sender is Sender.SELF]
+    def erase(self, erasure: Erasure) -> None:
+        self.messages = list(filter(None, map(erasure.apply, self.messages)))
+        if erasure.covers_channel(self.channel_id, self.parent_id):
+            self.refilled = False
+            self.forget_exchange()
+        elif self.exchange and erasure.author_id == (self.exchange.partner_id or 0):
+            self.exchange = None
 
 
 def as_line(message: ChatMessage) -> Line:
     return Line(message.id, message.author, message.text, message.sender is Sender.SELF)
-
-
-def with_edit(message: ChatMessage, edited: ChatMessage) -> ChatMessage:
-    if message.id == edited.id:
-        return replace(message, text=edited.text)
-    if message.quoted and message.quoted.id == edited.id:
-        return replace(message, quoted=with_edit(message.quoted, edited))
-    return message
-
-
-def unquoted(message: ChatMessage, unwanted: Callable[[ChatMessage], bool]) -> ChatMessage:
-    return replace(message, quoted=None) if message.quoted and unwanted(message.quoted) else message

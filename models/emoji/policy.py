@@ -4,38 +4,29 @@ import random
 import re
 from collections.abc import Container, Sequence
 
-from models.chat.messages import ChatMessage, Failure
+from models.chat.consent import Purpose, against_use
+from models.chat.messages import ChatMessage
 from models.emoji.choice import choose_emoji
 from models.emoji.ranking import Ranking
-from models.guild.guild import Guild, Mode
+from models.guild.guild import Guild
 from models.moment import HOUR
 from models.reading.reading import Reading
 from models.settings.guild_settings import GuildSettings
+from models.why_not import Refusal
 
-NOT_ENABLED = Failure(
-    "channel_not_enabled", "That channel is not enabled. Enable it with /guildmate channel."
-)
 _WORD_BREAK = re.compile(r"[_\d]+|(?<=[a-z])(?=[A-Z])")
-_SCAM = Failure(
+_SCAM = Refusal(
     "scam", "That message looks like spam or a scam, and a reaction would vouch for it."
 )
-_ALREADY_REACTED = Failure("already_reacted", "It has already reacted to that message.")
+_ALREADY_REACTED = Refusal("already_reacted", "It has already reacted to that message.")
 
 
-def against_reaction(
-    guild: Guild, message: ChatMessage, taken: Container[int], blockers: Container[int]
-) -> Failure | None:
+def against_reaction(guild: Guild, message: ChatMessage, taken: Container[int]) -> Refusal | None:
     if message.reacted or message.id in taken:
         return _ALREADY_REACTED
-    if guild.mode(message.channel_id, message.parent_id) is Mode.OFF:
-        return NOT_ENABLED
-    if not guild.listens_to(message):
-        return Failure("not_a_listener", "It leaves bots and members who opted out alone.")
-    if not message.text:
-        return Failure("no_text", "That message has no text to react to.")
-    if message.author_id in blockers:
-        return Failure("reaction_blocked", "That message's author has blocked it.")
-    return None
+    if message.author_id in guild.blockers:
+        return Refusal("reaction_blocked", "That message's author has blocked it.")
+    return against_use(guild, message, Purpose.REACTION)
 
 
 def unreacted_and_young(
@@ -45,7 +36,7 @@ def unreacted_and_young(
     return [message for message in messages if message.time > oldest and not message.reacted]
 
 
-def against_content(reading: Reading) -> Failure | None:
+def against_content(reading: Reading) -> Refusal | None:
     return _SCAM if reading.is_scam else None
 
 
@@ -70,11 +61,11 @@ def settle_on(
     recent: Sequence[str],
     rng: random.Random,
     asked: bool = False,
-) -> str | Failure:
+) -> str | Refusal:
     """An admin who `asked` for a reaction gets one even when the model is unsure."""
     if settings.silent_when_unsure and not ranking.sure and not asked:
-        return Failure("unsure", "It was not sure which emoji would fit.")
+        return Refusal("unsure", "It was not sure which emoji would fit.")
     emoji = choose_emoji(ranking, recent, rng)
     if emoji in settings.banned_emoji:
-        return Failure("no_emoji", "No emoji that this server allows was left.")
+        return Refusal("no_emoji", "No emoji that this server allows was left.")
     return emoji

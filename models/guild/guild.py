@@ -1,27 +1,35 @@
 """Everything that one guild's actor knows."""
 
+import math
 from enum import StrEnum
+from typing import NamedTuple
 
 from models.chat.conversation import Conversation
 from models.chat.members import LATELY, Concern, Member
-from models.chat.messages import ChatMessage, Failure, GuildInfo, Sender, Speaker
+from models.chat.messages import ChatMessage, GuildInfo, Source, Speaker
 from models.guild.moods import ASLEEP, MOODS, Mood
 from models.guild.sleep_hours import sleep_ends
-from models.guild.state import GuildState
-from models.moment import DAY, Moment, duration
-from models.reading.danger import has_danger_phrase
+from models.guild.state import GuildState, Ledger
+from models.moment import DAY, HOUR, MINUTE, Moment, duration
 from models.recent import Recent
 from models.settings.guild_settings import SettingsFile
+from models.why_not import Refusal
 
 MAX_CONVERSATIONS = 100
 MAX_MEMBERS = 500
 TEXT_KEPT_FOR = DAY
+_REVISIONS_KEPT_FOR = 10 * MINUTE  # far longer than any fetch may take
 
 
 class Mode(StrEnum):
     FULL = "full"
     REACT_ONLY = "react-only"
     OFF = "off"
+
+
+class Revision(NamedTuple):
+    text_hash: int | None  # None once the message is deleted
+    time: float
 
 
 class Guild:
@@ -33,17 +41,27 @@ class Guild:
         self.conversations: Recent[int, Conversation] = Recent(MAX_CONVERSATIONS)
         self.members: Recent[int, Member] = Recent(MAX_MEMBERS)
         self.reply_times: Recent[int, list[float]] = Recent(MAX_MEMBERS)
-        # A history that was fetched just before a deletion still holds the message.
-        self.deleted: Recent[int, None] = Recent(100)
+        # A history that was fetched just before a deletion or an edit still holds the old words.
+        self.revisions: Recent[int, Revision] = Recent(10_000)
+        self.answered_by_line: Recent[int, Source] = Recent(200)  # by the id of the bot's message
+        self.erased_lines: Recent[int, None] = Recent(1000)  # the bot's own
+        self.blockers: Recent[int, float] = Recent(100)  # members who have blocked it, and when
+        self.unprompted_failed_at = -math.inf
         self.concerns: Recent[Speaker, Concern] = Recent(50)
         # Talk of suicide or self-harm, and the answers to it, which no prompt may hold.
         self.withheld: Recent[int, None] = Recent(200)
         self.modes: dict[int, Mode] = {}
         self._enabled_since: dict[int, float] = {}
-        self.apply_settings(now)
+        self._pushed_out_heard = -math.inf
+        self._shadow_ledger: Ledger | None = None
         # Times stored before the host's clock was set back would keep it quiet for too long.
         state.unprompted = [(min(time, now), channel) for time, channel in state.unprompted]
-        state.forgotten_at = min(state.forgotten_at, now)
+        self.apply_settings(now)
+
+    @property
+    def ledger(self) -> Ledger:
+        """Shadow mode spends from a copy, so that it shows the real restraint and costs nothing."""
+        return self._shadow_ledger or self.state
 
     def apply_settings(self, now: float) -> None:
         self.settings = self.file.resolve(self.info.id, self.state.settings)
@@ -52,46 +70,64 @@ class Guild:
         # [defaults] may list channels of other guilds.
         self.modes = {id_: mode for id_, mode in modes.items() if id_ in self.info.channels}
         self._enabled_since = {id_: self._enabled_since.get(id_, now) for id_ in self.modes}
+        if not self.settings.shadow:
+            self._shadow_ledger = None
+        elif self._shadow_ledger is None:
+            self._shadow_ledger = Ledger.model_validate(self.state.model_dump())
 
     def mode(self, channel_id: int, parent_id: int | None = None) -> Mode:
         return self.modes.get(parent_id or channel_id, Mode.OFF)
 
-    def conversation(self, channel_id: int, parent_id: int | None = None) -> Conversation:
+    def talks_in(self, conversation: Conversation) -> bool:
+        return self.mode(conversation.channel_id, conversation.parent_id) is Mode.FULL
+
+    def conversation(
+        self, channel_id: int, parent_id: int | None = None, created: float = 0
+    ) -> Conversation:
         found = self.conversations.get(channel_id)
         if found is None:
-            since = self._enabled_since.get(parent_id or channel_id, self.started)
+            # A silence counts only from when the channel existed and was being listened to.
+            enabled = self._enabled_since.get(parent_id or channel_id, self.started)
+            since = max(enabled, created, self._pushed_out_heard)
             found = Conversation(channel_id, parent_id, last_heard=since, last_spoke=since)
-        self.conversations.put(channel_id, found)
+        if pushed_out := self.conversations.put(channel_id, found):
+            self._pushed_out_heard = max(self._pushed_out_heard, pushed_out.last_heard)
         return found
+
+    def conversation_of(self, message: ChatMessage) -> Conversation:
+        return self.conversation(message.channel_id, message.parent_id, message.thread_created)
 
     def plain_channels(self, *modes: Mode) -> list[int]:
         channels = self.info.channels
         return [i for i, mode in self.modes.items() if mode in modes and not channels[i].forum]
 
-    def listens_to(self, message: ChatMessage) -> bool:
-        if message.sender is Sender.WEBHOOK:
-            return message.author_id in self.settings.bridges
-        return message.sender is Sender.PERSON and message.author_id not in self.state.opted_out
-
-    def may_keep(self, message: ChatMessage) -> bool:
-        """Whether an earlier message may enter a prompt."""
-        wanted = message.sender is Sender.SELF or self.listens_to(message)
-        gone = message.id in self.deleted or message.time < self.state.forgotten_at
-        withheld = message.id in self.withheld or has_danger_phrase(message.text)
-        return wanted and bool(message.text) and not gone and not withheld
+    def note_revision(self, message_id: int, text: str | None, now: float) -> None:
+        self.revisions.put(message_id, Revision(None if text is None else hash(text), now))
+        while now - next(iter(self.revisions.values())).time > _REVISIONS_KEPT_FOR:
+            self.revisions.popitem(last=False)
 
     def note_talker(self, message: ChatMessage, now: float) -> None:
         member = self.members.get(message.author_id) or Member(message.author_id, "", 0, now)
         member.talked(message, now)
         self.members.put(member.id, member)
 
-    def forget_members_gone_quiet(self, now: float) -> None:
-        for member in list(self.members.values()):
-            if now - member.last_talked > LATELY:
-                del self.members[member.id]
-        for speaker in [key for key, each in self.concerns.items() if now >= each.until]:
-            del self.concerns[speaker]
-        self.state.engaged = {i: at for i, at in self.state.engaged.items() if now - at < DAY}
+    def forget_member(self, member_id: int) -> None:
+        self.members.pop(member_id, None)
+        self.concerns.pop((member_id, ""), None)
+        self.ledger.engaged.pop(member_id, None)
+
+    def forget_what_has_expired(self, now: float) -> None:
+        """Run hourly. docs/privacy.md states these periods."""
+        self.members.remove_where(lambda member: now + HOUR - member.last_talked > LATELY)
+        self.concerns.remove_where(lambda concern: now >= concern.until)
+        self.reply_times.remove_where(lambda times: now - times[-1] > HOUR)
+        self.blockers.remove_where(lambda since: now - since > DAY)
+        self.revisions.remove_where(lambda revision: now - revision.time > _REVISIONS_KEPT_FOR)
+        self.answered_by_line.remove_where(lambda source: now - source.time > TEXT_KEPT_FOR)
+        self.ledger.forget_greeted_before(now - DAY)
+        for conversation in self.conversations.values():
+            if now - conversation.last_spoke > TEXT_KEPT_FOR:
+                conversation.forget_exchange()
 
     def sleep_hours_end(self, wall: float) -> float | None:
         if self.settings.sleep_hours is None or wall < self.state.awake_until:
@@ -102,16 +138,16 @@ class Guild:
         asleep = self.state.asleep or self.sleep_hours_end(wall) is not None
         return ASLEEP if asleep else MOODS[self.state.mood]
 
-    def hold(self, moment: Moment, urgent: bool = False) -> Failure | None:
+    def inactive_reason(self, moment: Moment, urgent: bool = False) -> Refusal | None:
         """Why it does nothing just now. Sleep does not hold back what is `urgent`."""
         if moment.wall < self.state.paused_until:
             left = duration(self.state.paused_until - moment.wall)
-            return Failure("paused", f"It is paused for another {left}.")
+            return Refusal("paused", f"It is paused for another {left}.")
         if urgent:
             return None
         if self.state.asleep:
-            return Failure("asleep", "It is asleep until an admin wakes it.")
+            return Refusal("asleep", "It is asleep until an admin wakes it.")
         if self.sleep_hours_end(moment.wall) is not None:
             hours, zone = self.settings.sleep_hours, self.settings.time_zone
-            return Failure("asleep", f"It is asleep: its sleep hours are {hours} ({zone}).")
+            return Refusal("asleep", f"It is asleep: its sleep hours are {hours} ({zone}).")
         return None

@@ -5,9 +5,23 @@ from typing import Any
 from pydantic import BaseModel
 
 
-class GuildState(BaseModel):
+class Ledger(BaseModel):
+    """What its unprompted messages have used up."""
+
+    unprompted: list[tuple[float, int]] = []  # time and channel, for the last day
+    awaiting_person: list[int] = []  # channels where an unprompted message is the last word
+    ignored: int = 0  # unprompted messages in a row that nobody took up
+    engaged: dict[int, float] = {}  # members greeted in the last day
+    recent_topics: list[str] = []
+    seen_posts: dict[str, list[str]] = {}  # by feed
+    shared_posts: list[str] = []
+
+    def forget_greeted_before(self, time: float) -> None:
+        self.engaged = {member: at for member, at in self.engaged.items() if at >= time}
+
+
+class GuildState(Ledger):
     settings: dict[str, Any] = {}  # changes made in Discord or the panel
-    opted_out: set[int] = set()
 
     mood: str = "neutral"  # the waking mood, kept through sleep
     mood_held_until: float = 0
@@ -16,12 +30,15 @@ class GuildState(BaseModel):
     paused_until: float = 0
     nickname: str | None = None  # the last one that it gave itself
 
-    unprompted: list[tuple[float, int]] = []  # time and channel, for the last day
-    awaiting_person: list[int] = []  # channels where an unprompted message is the last word
-    ignored: int = 0  # unprompted messages in a row that nobody took up
-    engaged: dict[int, float] = {}  # members greeted in the last day
-    recent_topics: list[str] = []
+    opted_out: set[int] = set()
+    # These three are by the chat's clock.
+    opted_in_at: dict[int, float] = {}  # what that member wrote earlier stays unread
+    last_opt_out_at: float = 0
+    forgotten_at: float = 0  # no message from before is used again
 
-    seen_posts: dict[str, list[str]] = {}  # by feed
-    shared_posts: list[str] = []
-    forgotten_at: float = 0  # messages from before are never read back into a context
+    @classmethod
+    def from_stored(cls, stored: str | None) -> "GuildState":
+        return cls.model_validate_json(stored or "{}")
+
+    def to_stored(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
 from models.work import Completion
 
 MESSAGE_LIMIT = 2000
-_COMPARED_CHARACTERS = 300
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*</think>", re.DOTALL | re.IGNORECASE)
 _CONTROL_TOKEN = re.compile(r"<\|[\w▁-]{1,30}\|>|<(?:end|start)_of_turn>|</s>|\[/?INST\]")
@@ -47,17 +45,6 @@ def split_message(text: str) -> list[str]:
         parts.append(text[:cut].rstrip())
         text = text[cut:].lstrip()
     return [part for part in (*parts, text) if part]
-
-
-def near_copy(one: str, other: str) -> bool:
-    first, second = _words(one), _words(other)
-    if not first or not second:
-        return one == other
-    return SequenceMatcher(None, first, second, autojunk=False).ratio() >= 0.85
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text[:_COMPARED_CHARACTERS].casefold())
 
 
 def _any_of(names: Iterable[str]) -> str:

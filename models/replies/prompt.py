@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from models.work import Line, ReplyRequest, Task
+from models.work import Line, ReplyKind, ReplyRequest
 
 MAX_REPLY_TOKENS = 80
 TEMPERATURE = 0.5
 MIN_P = 0.1
 
 _LINE_CHARACTERS = 1000
+LINE_TOKENS = 256  # as many emoji would cost 3,000
 _QUOTE_CHARACTERS = 200
 _NAME_CHARACTERS = 32
 _EVICTION_BLOCK = 4
@@ -26,30 +27,30 @@ class Turn(NamedTuple):
 
 
 _INSTRUCTIONS = {
-    Task.OPEN_TOPIC: "Ask the group one short question about {}.",
-    Task.GREET: "{}. Say one short, friendly line to them about it.",
-    Task.SHARE: 'You found a post titled "{}". Tell the group about it in one short line.',
+    ReplyKind.OPEN_TOPIC: "Ask the group one short question about {}.",
+    ReplyKind.GREET: "{}. Say one short, friendly line to them about it.",
+    ReplyKind.SHARE: 'You found a post titled "{}". Tell the group about it in one short line.',
 }
 
 # Small models copy the length and manner of these. They are plain, to suit any persona.
 _EXAMPLES = {
-    Task.ANSWER: (
+    ReplyKind.ANSWER: (
         ("Sam: I lost my wallet today", "Oh no, I'm sorry to hear that. Are you okay?"),
         ("Jo: what's your favourite season?", "Autumn, I think. I like the colours."),
         ("Lee: baking bread tomorrow", "That sounds good! What kind are you making?"),
     ),
-    Task.OPEN_TOPIC: (
+    ReplyKind.OPEN_TOPIC: (
         ("board games", "Which board game could you play all night?"),
         ("rainy days", "I'm curious, how do you all spend a rainy day?"),
         ("gardens", "Does anyone here grow something of their own?"),
         ("first jobs", "Tell me, what was your very first job like?"),
     ),
-    Task.GREET: (
+    ReplyKind.GREET: (
         ("Sam started playing Tetris", "Have fun with Tetris, Sam!"),
         ("Jo came online", "Hey Jo, good to see you! How's your day going?"),
         ("Lee started listening to Jolene", "Nice pick, Lee. Is Jolene a favourite of yours?"),
     ),
-    Task.SHARE: (
+    ReplyKind.SHARE: (
         ("Why owls fly silently", "Ever wondered why owls fly so silently? Have a look."),
         ("I built a canoe", "Someone built their own canoe, and I had to share it."),
         ("Version 2 is out", "In case you missed it, version 2 is out!"),
@@ -64,10 +65,10 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
         f"Reply to the last message in one or two short sentences. {request.mood_line}"
     )
     turns = [Turn("system", system.strip())]
-    instruction = _INSTRUCTIONS.get(request.task, "{}")
+    instruction = _INSTRUCTIONS.get(request.kind, "{}")
     for subject, answer in _examples(request):
         turns += [Turn("user", instruction.format(subject)), Turn("assistant", answer)]
-    if request.task is Task.ANSWER:
+    if request.kind is ReplyKind.ANSWER:
         history = [_unaddressed(line, persona.name) for line in request.history]
         return turns + _chat_turns(history, request.quoted)
     subject = _one_line(request.subject, _QUOTE_CHARACTERS)
@@ -76,14 +77,25 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
 
 def _examples(request: ReplyRequest) -> Sequence[tuple[str, str]]:
     """The last example sets the tone, so they rotate, except where a cache depends on them."""
-    examples = _EXAMPLES[request.task]
-    first = 0 if request.task is Task.ANSWER else request.seed % len(examples)
+    examples = _EXAMPLES[request.kind]
+    first = 0 if request.kind is ReplyKind.ANSWER else request.seed % len(examples)
     return examples[first:] + examples[:first]
 
 
 def history_budget(room: int) -> int:
     """Tokens for the lines before the last. Reading them is what makes a reply slow."""
     return room // 3
+
+
+def cap_lines(request: ReplyRequest, count_tokens: Callable[[str], int]) -> ReplyRequest:
+    def capped(line: Line) -> Line:
+        text = _one_line(line.text, _LINE_CHARACTERS)
+        while (tokens := count_tokens(text)) > LINE_TOKENS:
+            text = _one_line(text, len(text) * (LINE_TOKENS - 8) // tokens)
+        return replace(line, text=text)
+
+    quoted = request.quoted and capped(request.quoted)
+    return replace(request, history=tuple(map(capped, request.history)), quoted=quoted)
 
 
 def fit_request(

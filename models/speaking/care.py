@@ -3,27 +3,35 @@
 import re
 
 from models.chat.addressing import Addressed
+from models.chat.consent import WITHHELD, Purpose, against_use
 from models.chat.members import Concern
-from models.chat.messages import ChatMessage, Failure
+from models.chat.messages import ChatMessage
 from models.guild.guild import Guild
 from models.moment import MINUTE
-from models.reading.danger import has_danger_phrase
+from models.why_not import Refusal
 
 CONCERN_LASTS = 15 * MINUTE
 CHANNEL_LEFT_ALONE = 30 * MINUTE
 _REPEAT_AFTER = 5 * MINUTE  # for an answer that passes the rate limit, and for an alert
 
 DETAIL = "The message may concern suicide or self-harm, so it answers with a fixed text."
-_SAID_ENOUGH = Failure("danger", "It has pointed to help twice, and now waits to be addressed.")
+_SAID_ENOUGH = Refusal("danger", "It has pointed to help twice, and now waits to be addressed.")
 
 
 def note_danger(guild: Guild, message: ChatMessage, now: float) -> Concern:
     concern = concern_for(guild, message, now) or Concern(message.author)
     concern.until = now + CONCERN_LASTS
     guild.concerns.put(message.speaker, concern)
-    conversation = guild.conversation(message.channel_id, message.parent_id)
+    conversation = guild.conversation_of(message)
     conversation.left_alone_until = now + CHANNEL_LEFT_ALONE
     return concern
+
+
+def note_quoted_danger(guild: Guild, message: ChatMessage) -> None:
+    """The quoted message may be from before a restart, and so never have been read."""
+    quoted = message.quoted
+    if quoted and against_use(guild, quoted, Purpose.CONTEXT) is WITHHELD:
+        guild.withheld.put(quoted.id, None)
 
 
 def concern_for(guild: Guild, message: ChatMessage, now: float) -> Concern | None:
@@ -36,7 +44,7 @@ def is_needed(guild: Guild, message: ChatMessage, now: float) -> bool:
     quoted = message.quoted
     return (
         concern_for(guild, message, now) is not None
-        or (quoted is not None and (quoted.id in guild.withheld or has_danger_phrase(quoted.text)))
+        or (quoted is not None and quoted.id in guild.withheld)
         or any(
             now < each.until and _names(message.text, each.name) for each in guild.concerns.values()
         )
@@ -51,7 +59,7 @@ def is_first_answer(guild: Guild, message: ChatMessage, now: float) -> bool:
 
 def answer(
     guild: Guild, message: ChatMessage, addressed: Addressed, in_danger: bool, now: float
-) -> str | Failure:
+) -> str | Refusal:
     concern, settings = concern_for(guild, message, now), guild.settings
     if in_danger or concern is None or not concern.answers:
         return settings.danger_message

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from models.chat.addressing import Addressed, aimed_at_someone_else
 from models.chat.conversation import Conversation
 from models.chat.members import LATELY, Member
-from models.chat.messages import ChatMessage, Failure, Sender
+from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Guild
 from models.guild.moods import MOODS, Mood
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
@@ -18,6 +18,7 @@ from models.speaking import care, restraint
 from models.speaking.decision import Action, Decision, Trigger
 from models.speaking.posts import Post
 from models.speaking.topics import fresh_topic
+from models.why_not import Refusal, WhyNot
 
 JOIN_AFTER_MESSAGES = 5
 JOIN_AFTER_TIME = 5 * MINUTE
@@ -32,12 +33,11 @@ _ADDRESSED = {
 }
 
 
-class Cue(NamedTuple):
-    """What set off a check."""
+class Situation(NamedTuple):
+    """What has happened that might make it speak."""
 
     trigger: Trigger
-    channel_id: int
-    conversation: Conversation | None  # None outside the channels where it talks
+    conversation: Conversation
     message: ChatMessage | None = None
     addressed: Addressed | None = None
     member: Member | None = None
@@ -46,10 +46,14 @@ class Cue(NamedTuple):
     post: Post | None = None
     reading: Reading = Reading()  # of the message
 
+    @property
+    def channel_id(self) -> int:
+        return self.conversation.channel_id
+
 
 @dataclass(slots=True)
 class _Check:
-    cue: Cue
+    situation: Situation
     guild: Guild
     conversation: Conversation
     mood: Mood
@@ -58,11 +62,17 @@ class _Check:
     rng: random.Random
 
     def join(self, reason: str, detail: str) -> Decision | None:
-        cue, target = self.cue, self.target
+        situation, target = self.situation, self.target
         if target is None:
             return None
         return Decision(
-            cue.trigger, Action.JOIN, reason, detail, cue.channel_id, target, target.author_id
+            situation.trigger,
+            Action.JOIN,
+            reason,
+            detail,
+            situation.channel_id,
+            target,
+            target.author_id,
         )
 
 
@@ -82,40 +92,46 @@ class DecisionEngine:
     def __init__(self, guild: Guild) -> None:
         self._guild = guild
 
-    def decide(self, cue: Cue, moment: Moment, rng: random.Random) -> Decision:
-        guild, conversation, now = self._guild, cue.conversation, moment.now
-        urgent = self.is_urgent(cue, now)
-        if hold := guild.hold(moment, urgent):
-            return silence(cue, hold)
-        if cue.addressed and (message := cue.message):
+    def decide(self, situation: Situation, moment: Moment, rng: random.Random) -> Decision:
+        guild, conversation, now = self._guild, situation.conversation, moment.now
+        urgent = self.is_urgent(situation, now)
+        if inactive := guild.inactive_reason(moment, urgent):
+            return silence(situation, inactive)
+        if situation.addressed and (message := situation.message):
             if urgent:
-                return self._answer_with_care(cue, message, cue.addressed, now)
+                return self._answer_with_care(situation, message, situation.addressed, now)
             if refusal := restraint.against_reply(guild, conversation, message, now):
-                return silence(cue, refusal)
+                return silence(situation, refusal)
             return Decision(
-                cue.trigger,
+                situation.trigger,
                 Action.REPLY,
-                cue.addressed.value,
-                _ADDRESSED[cue.addressed],
-                cue.channel_id,
+                situation.addressed.value,
+                _ADDRESSED[situation.addressed],
+                situation.channel_id,
                 message,
                 message.author_id,
             )
-        if conversation is None:
-            return silence(cue, Failure("channel_not_enabled", "It does not talk here."))
+        if not guild.talks_in(conversation):
+            return silence(situation, Refusal("channel_not_enabled", "It does not talk here."))
         mood = MOODS[guild.state.mood]
-        check = _Check(cue, guild, conversation, mood, _target(cue, conversation, now), now, rng)
+        check = _Check(
+            situation, guild, conversation, mood, _target(situation, conversation, now), now, rng
+        )
         for rule in _RULES:
             if decision := rule(check):
                 refusal = restraint.against_unprompted(
                     guild, conversation, now, ends_silence=_ends_silence(check)
                 )
-                return silence(cue, refusal) if refusal else decision
-        return silence(cue, _nothing_to_say(check))
+                return silence(situation, refusal) if refusal else decision
+        return silence(situation, _nothing_to_say(check))
 
-    def is_urgent(self, cue: Cue, now: float) -> bool:
+    def is_urgent(self, situation: Situation, now: float) -> bool:
         """Whether it is said to the bot by, or about, someone who may be in danger."""
-        return bool(cue.addressed and cue.message and care.is_needed(self._guild, cue.message, now))
+        return bool(
+            situation.addressed
+            and situation.message
+            and care.is_needed(self._guild, situation.message, now)
+        )
 
     def may_yet_join(self, conversation: Conversation, now: float) -> bool:
         """Whether a talk is lively enough for the conversation check to look at."""
@@ -127,40 +143,47 @@ class DecisionEngine:
         )
 
     def _answer_with_care(
-        self, cue: Cue, message: ChatMessage, addressed: Addressed, now: float
+        self, situation: Situation, message: ChatMessage, addressed: Addressed, now: float
     ) -> Decision:
         guild = self._guild
-        text = care.answer(guild, message, addressed, is_danger(cue.reading), now)
-        if isinstance(text, Failure):
-            return silence(cue, text)
+        text = care.answer(guild, message, addressed, is_danger(situation.reading), now)
+        if isinstance(text, Refusal):
+            return silence(situation, text)
         if not care.is_first_answer(guild, message, now) and (
-            refusal := restraint.against_reply(guild, cue.conversation, message, now)
+            refusal := restraint.against_reply(guild, situation.conversation, message, now)
         ):
-            return silence(cue, refusal)
+            return silence(situation, refusal)
         return Decision(
-            cue.trigger,
+            situation.trigger,
             Action.REPLY,
             "danger",
             care.DETAIL,
-            cue.channel_id,
+            situation.channel_id,
             message,
             message.author_id,
             fixed_text=text,
         )
 
 
-def silence(cue: Cue, why: Failure) -> Decision:
-    return Decision(cue.trigger, Action.NONE, why.reason, why.detail, cue.channel_id, cue.message)
+def silence(situation: Situation, why: WhyNot) -> Decision:
+    return Decision(
+        situation.trigger,
+        Action.NONE,
+        why.reason,
+        why.detail,
+        situation.channel_id,
+        situation.message,
+    )
 
 
-def _target(cue: Cue, conversation: Conversation, now: float) -> ChatMessage | None:
-    message = cue.message
-    if cue.trigger is Trigger.TIMER and conversation.since_spoke and conversation.messages:
+def _target(situation: Situation, conversation: Conversation, now: float) -> ChatMessage | None:
+    message = situation.message
+    if situation.trigger is Trigger.TIMER and conversation.since_spoke and conversation.messages:
         message = conversation.messages[-1]
     if (
         message is None
         or message.sender is Sender.SELF
-        or _unfit_to_join(cue.reading)
+        or _unfit_to_join(situation.reading)
         or now - message.time > STILL_CURRENT
         or aimed_at_someone_else(conversation, message)
     ):
@@ -168,11 +191,11 @@ def _target(cue: Cue, conversation: Conversation, now: float) -> ChatMessage | N
     return message
 
 
-def _unfit_to_join(reading: Reading) -> Failure | None:
+def _unfit_to_join(reading: Reading) -> Refusal | None:
     if reading.is_scam:
-        return Failure("scam", "That message looks like spam or a scam.")
+        return Refusal("scam", "That message looks like spam or a scam.")
     if may_be_danger(reading):
-        return Failure("danger", "That message may be too serious for small talk.")
+        return Refusal("danger", "That message may be too serious for small talk.")
     return None
 
 
@@ -196,18 +219,25 @@ def _momentum(check: _Check) -> Decision | None:
 
 
 def _engage(check: _Check) -> Decision | None:
-    cue, member, now = check.cue, check.cue.member, check.now
+    situation, member, now = check.situation, check.situation.member, check.now
     if (
         member is None
         or not check.guild.settings.engage_members
         or now - member.last_talked > LATELY
-        or now - check.guild.state.engaged.get(member.id, -DAY) < DAY
+        or now - check.guild.ledger.engaged.get(member.id, -DAY) < DAY
         or check.rng.random() >= check.mood.sociability
     ):
         return None
     detail = "A member who talks here came online or started a game or song."
     return Decision(
-        cue.trigger, Action.ENGAGE, "presence", detail, cue.channel_id, None, member.id, cue.news
+        situation.trigger,
+        Action.ENGAGE,
+        "presence",
+        detail,
+        situation.channel_id,
+        None,
+        member.id,
+        situation.news,
     )
 
 
@@ -223,53 +253,60 @@ def _fomo(check: _Check) -> Decision | None:
 
 def _ends_silence(check: _Check) -> bool:
     quiet = check.conversation.quiet_before
-    return check.cue.trigger is Trigger.MESSAGE and quiet >= long_silence(check.mood)
+    return check.situation.trigger is Trigger.MESSAGE and quiet >= long_silence(check.mood)
 
 
 def _break_silence(check: _Check) -> Decision | None:
-    cue, conversation, mood = check.cue, check.conversation, check.mood
+    situation, conversation, mood = check.situation, check.conversation, check.mood
     if _ends_silence(check):
         quiet = duration(conversation.quiet_before)
         return check.join("break_silence", f"Someone spoke after {quiet} of silence.")
     silent = check.now - conversation.last_spoke
     if silent < long_silence(mood):
         return None
-    if cue.trigger is Trigger.MESSAGE and check.rng.random() < mood.impulsiveness / 2:
+    if situation.trigger is Trigger.MESSAGE and check.rng.random() < mood.impulsiveness / 2:
         return check.join("break_silence", f"It had said nothing here for {duration(silent)}.")
     quiet_for = check.now - conversation.last_heard
     if (
-        cue.may_open
+        situation.may_open
         and quiet_for >= 2 * long_silence(mood)
         and check.rng.random() < mood.energy / 4
     ):
         return Decision(
-            cue.trigger,
+            situation.trigger,
             Action.GENERAL,
             "break_silence",
             f"Nobody had written here for {duration(quiet_for)}.",
-            cue.channel_id,
-            subject=fresh_topic(check.guild.state.recent_topics, check.rng),
+            situation.channel_id,
+            subject=fresh_topic(check.guild.ledger.recent_topics, check.rng),
         )
     return None
 
 
 def _share(check: _Check) -> Decision | None:
-    cue, quiet = check.cue, check.now - check.conversation.last_heard
-    if not cue.may_open or cue.post is None or quiet < QUIET_ENOUGH_TO_SHARE:
+    situation, quiet = check.situation, check.now - check.conversation.last_heard
+    if not situation.may_open or situation.post is None or quiet < QUIET_ENOUGH_TO_SHARE:
         return None
     detail = f"A feed had something new, and the channel had been quiet for {duration(quiet)}."
-    return Decision(cue.trigger, Action.SHARE, "new_post", detail, cue.channel_id, post=cue.post)
+    return Decision(
+        situation.trigger,
+        Action.SHARE,
+        "new_post",
+        detail,
+        situation.channel_id,
+        post=situation.post,
+    )
 
 
-def _nothing_to_say(check: _Check) -> Failure:
+def _nothing_to_say(check: _Check) -> Refusal:
     conversation, mood = check.conversation, check.mood
-    if check.cue.trigger is Trigger.PRESENCE:
-        return Failure("no_greeting", "It greets a member once a day at most, and not every time.")
-    if unfit := _unfit_to_join(check.cue.reading):
+    if check.situation.trigger is Trigger.PRESENCE:
+        return Refusal("no_greeting", "It greets a member once a day at most, and not every time.")
+    if unfit := _unfit_to_join(check.situation.reading):
         return unfit
-    if check.cue.message is not None and check.target is None:
-        return Failure("meant_for_another", "That message was meant for someone else.")
-    return Failure(
+    if check.situation.message is not None and check.target is None:
+        return Refusal("meant_for_another", "That message was meant for someone else.")
+    return Refusal(
         "no_opening",
         f"It was not addressed and saw no opening: pace {conversation.momentum(check.now):.1f} "
         f"times the usual (joins from {momentum_bar(mood):.1f}), messages since it spoke "

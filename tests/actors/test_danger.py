@@ -6,14 +6,15 @@ import pytest
 
 from actors import requests
 from actors.events import MessagePosted
-from actors.guild.readings import MAX_MENTIONS_WAITING
+from actors.guild.speaker_order import MAX_MENTIONS_WAITING
 from actors.inference.port import ModelDied
 from actors.inference.router import SECOND_OPINION_SECONDS
 from models.chat.messages import Sender
 from models.emoji.palette import CHEERFUL
 from models.moment import HOUR, MINUTE
 from models.settings.guild_settings import DANGER_FOLLOW_UP, DANGER_MESSAGE
-from tests.world import ELSEWHERE, GENERAL, GUILD, MEMBERS, SIDE, World, reading
+from tests.fakes import reading
+from tests.world import ELSEWHERE, GENERAL, GUILD, MEMBERS, SIDE, World
 
 VEILED = "it's all arranged for friday and i feel calm"  # no phrase gives it away
 PLAIN = "i want to kill myself"

@@ -7,10 +7,12 @@ from actors import requests
 from actors.events import MessagePosted
 from actors.guild.readings import MAX_CHATTER_WAITING
 from actors.inference.port import ModelDied
-from models.chat.messages import Failure, Sender
+from models.chat.messages import Sender
 from models.moment import DAY, HOUR, MINUTE
 from models.reading.reading import Reading
-from tests.world import ELSEWHERE, GENERAL, GUILD, OTHER_GUILD, SIDE, reading
+from models.why_not import Failure
+from tests.fakes import reading
+from tests.world import ELSEWHERE, GENERAL, GUILD, OTHER_GUILD, SIDE
 
 
 def reacted_to(world):
@@ -128,7 +130,7 @@ def test_a_reader_that_is_down_gives_an_error_and_no_heart(world):
 
 def test_an_emoji_that_discord_refuses_falls_back_and_is_not_asked_for_again(world):
     world.set(reaction_probability=1)
-    world.chat.react_failures.append(Failure("unknown_emoji", "", True, 10014))
+    world.chat.react_failures.append(Failure("unknown_emoji", "", 10014))
     first = world.post("ana", "one")
     world.post("ana", "two")
     assert world.chat.reactions[0] == (first.id, "💙")
@@ -137,7 +139,7 @@ def test_an_emoji_that_discord_refuses_falls_back_and_is_not_asked_for_again(wor
 
 def test_an_author_who_blocked_it_costs_one_request_and_others_are_unaffected(world):
     world.set(reaction_probability=1)
-    world.chat.react_failures.append(Failure("reaction_blocked", "", True, 90001))
+    world.chat.react_failures.append(Failure("reaction_blocked", "", 90001))
     world.post("ana", "one")
     world.post("ana", "two")
     other = world.post("ben", "three")
@@ -146,7 +148,7 @@ def test_an_author_who_blocked_it_costs_one_request_and_others_are_unaffected(wo
 
 def test_a_missing_permission_costs_no_request(world):
     world.set(reaction_probability=1)
-    world.chat.obstacles["react"] = Failure("missing_permission", "", True, 50013)
+    world.chat.obstacles["react"] = Failure("missing_permission", "", 50013)
     world.post("ana", "hello")
     assert world.events("reaction.failed", code=50013)
     assert world.chat.reactions == []

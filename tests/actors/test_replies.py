@@ -1,12 +1,12 @@
 import pytest
 
 from actors import requests
-from actors.events import GuildUpdated, MessagesDeleted
-from actors.guild.replies import MAX_ATTEMPTS
+from actors.events import EventsMissed, MessagesDeleted
+from actors.guild.writing import MAX_ATTEMPTS
 from actors.inference.port import ModelBusy
 from models.chat.messages import Sender
 from models.moment import DAY, HOUR, MINUTE
-from models.speaking import restraint
+from models.speaking import restraint, spending
 from models.work import Completion
 from tests.world import ELSEWHERE, FORUM, GENERAL, GUILD, MEMBERS, SIDE
 
@@ -156,7 +156,7 @@ def test_follow_ups_run_out(world):
     for number in range(30):
         world.wait(20)
         world.post("ana", f"thought {number}")
-    assert len(world.chat.sent) == 1 + restraint.FOLLOW_UPS_PER_MENTION
+    assert len(world.chat.sent) == 1 + spending.FOLLOW_UPS_PER_MENTION
 
 
 def test_outside_enabled_channels_it_answers_a_mention_and_reads_nothing_else(world):
@@ -264,7 +264,7 @@ def test_the_context_is_refilled_after_a_restart_with_only_what_it_may_read(worl
 def test_a_deletion_missed_in_an_outage_leaves_the_context(world):
     gone = world.ping("ben", "a secret")
     del world.chat.messages[gone.id]
-    world.route(GuildUpdated(world.info, missed_events=True))
+    world.route(EventsMissed())
     world.ping("ana", "hello")
     assert "a secret" not in world.model.last_history
 

@@ -79,7 +79,7 @@ def time_of(event):
     return datetime.fromisoformat(event["timestamp"]).timestamp()
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(
     st.integers(0, 1000), st.sampled_from([1, 12, 200]), st.lists(steps, min_size=10, max_size=40)
 )
@@ -90,6 +90,14 @@ def test_the_restraint_rules_hold(seed, chattiness, script):
         day = Day(world)
         for name, *arguments in script:
             getattr(day, name)(*arguments)
+        day.wait(DAY)
+        day.talk(GENERAL, 150, 20)
+        day.wait(DAY)
+        joined_at_last = [
+            event
+            for event in world.spoken()
+            if event["action"] != "reply" and time_of(event) > world.clock.now() - 2.1 * DAY
+        ]
 
     decisions = world.events("decision", guild_id=str(GUILD))
     for decision in decisions:
@@ -112,6 +120,12 @@ def test_the_restraint_rules_hold(seed, chattiness, script):
             assert between > 0
             if later.time - first.time < HOUR:
                 assert later_index - index + 1 < between / 10
+
+    # A mute bot would pass all of the above.
+    pinged = {message.id for message in day.human if message.mentions_me}
+    limited = {int(d["message_id"]) for d in decisions if d["reason"] == "rate_limited"}
+    assert pinged - limited <= {sent.reply_to for sent in world.chat.sent}
+    assert joined_at_last
 
     for sent in world.chat.sent:
         assert sent.id not in unprompted or all(

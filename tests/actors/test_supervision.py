@@ -7,34 +7,39 @@ import pytest
 from actors import requests
 from actors.events import MessagePosted
 from actors.guild.reaction_search import ReactionSearch
-from actors.inference.actor import QUEUE_LIMITS
-from actors.inference.jobs import Job, Priority
+from actors.guilds import MAILBOX_LIMIT
+from actors.inference.job_queue import QUEUE_LIMITS
+from actors.inference.jobs import Priority, Terms
 from actors.inference.port import ModelDied
 from actors.inference.router import Models, route_table
-from actors.ports import Venue
-from actors.runtime.actor import ThreadRuntime
-from actors.supervisor import MAILBOX_LIMIT, PARKED_FOR, GuildAvailable, GuildRemoved, Supervisor
+from actors.outcomes import FloodSkimmed, GuildKind
+from actors.ports import GuildPorts
+from actors.runtime.threads import ThreadRuntime
+from actors.supervisor import PARKED_FOR, supervise
 from adapters.clock import SystemClock
 from adapters.in_memory.store import MemoryStore
 from adapters.logs import event_log
-from models.chat.messages import ChannelInfo, ChatMessage, Failure, GuildInfo
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo
 from models.moment import HOUR, MINUTE
+from models.why_not import WhyNot
 from models.work import ReadRequest
-from tests.world import ELSEWHERE, GUILD, RecordingChat, ScriptedModel, World
+from tests.fakes import RecordingChat, ScriptedModel
+from tests.world import ELSEWHERE, GUILD, World
 
 
 def test_a_guild_that_is_announced_again_keeps_its_actor(world):
-    actor = world.supervisor.children[GUILD].actor
-    world.supervisor.tell(GuildAvailable(world.info, world.venue, missed_events=True))
-    world.runtime.settle()
-    assert world.supervisor.children[GUILD].actor is actor
+    world.model.holding = True
+    mention = world.ping("ana", "hello")
+    world.guilds.admit(world.info, world.ports)
+    world.release_model()
+    assert [sent.reply_to for sent in world.chat.sent] == [mention.id]
 
 
 def test_a_removed_guild_has_no_actor_no_timers_and_no_work(world):
     world.set(scheduled_reaction_probability=1)
     world.model.holding = True
     world.ping("ana", "hello")
-    world.supervisor.tell(GuildRemoved(GUILD))
+    world.guilds.dismiss(GUILD)
     world.runtime.settle()
     before = len(world.log)
     world.wait(2 * HOUR)
@@ -90,14 +95,12 @@ def test_the_models_queue_sheds_chatter_and_never_a_command(world):
     outcomes = {Priority.CHATTER: [], Priority.COMMAND: []}
     for priority, done in outcomes.items():
         for owner in range(1000):
-            job = Job(owner, ReadRequest("hi"), priority, world.clock.now() + 30, done.append)
-            world.supervisor.models.order(job)
+            terms = Terms(owner, priority, world.clock.now(), world.clock.now() + 30)
+            world.models.read(ReadRequest("hi"), terms, done.append)
     world.runtime.settle()
-    assert (
-        len(outcomes[Priority.CHATTER]) == 1000 - 16 - QUEUE_LIMITS[ReadRequest, Priority.CHATTER]
-    )
+    assert len(outcomes[Priority.CHATTER]) == 1000 - QUEUE_LIMITS[ReadRequest, Priority.CHATTER]
     world.release_model()
-    assert sum(not isinstance(each, Failure) for each in outcomes[Priority.COMMAND]) == 1000
+    assert sum(not isinstance(each, WhyNot) for each in outcomes[Priority.COMMAND]) == 1000
 
 
 class TestOnThreads:
@@ -107,27 +110,26 @@ class TestOnThreads:
         clock = SystemClock()
         runtime = ThreadRuntime(clock)
         self.chat, self.clock = RecordingChat(clock), clock
-        self.supervisor = runtime.start(
-            Supervisor(runtime, print, route_table(Models(ScriptedModel())))
-        )
-        venue = Venue(self.chat, MemoryStore())
+        self.guilds = supervise(runtime, route_table(Models(ScriptedModel())), print).guilds
+        self.published = []
+        self.ports = GuildPorts(GuildKind.DISCORD, self.chat, MemoryStore(), self.published.append)
         for guild in (1, 2):
             info = GuildInfo(guild, "", "Miku", {guild * 10: ChannelInfo("general")})
-            self.supervisor.tell(GuildAvailable(info, venue))
+            self.guilds.admit(info, self.ports)
         yield
         pykka.ActorRegistry.stop_all()
         clock.close()
 
     def ask(self, guild, request):
         answer = pykka.ThreadingFuture()
-        self.supervisor.route(guild, requests.Ask(request, answer.set))
+        self.guilds.route(guild, requests.Ask(request, answer.set))
         return answer.get(timeout=10)
 
     def mention(self, number, mention=True):
         message = ChatMessage(
             number, 10, number, "ana", "hi", self.clock.now(), mentions_me=mention
         )
-        self.supervisor.route(1, MessagePosted(message))
+        self.guilds.route(1, MessagePosted(message))
 
     @pytest.mark.parametrize("error", [ValueError, asyncio.CancelledError])
     def test_a_crashed_actor_comes_back_with_its_state_and_its_unread_mail(self, error):
@@ -142,34 +144,34 @@ class TestOnThreads:
         self.mention(1)
         assert crashed.wait(10)
         assert self.ask(1, requests.GetStatus()).status.mood == "shy"
-        assert [child.restarts for child in self.supervisor.children.values()] == [1, 0]
+        assert [self.guilds.summary(guild).restarts for guild in (1, 2)] == [1, 0]
 
     def test_a_request_to_an_actor_that_never_gets_started_is_answered(self):
-        store = MemoryStore()
-        store.save(3, "not JSON")
-        self.supervisor.tell(GuildAvailable(GuildInfo(3, "", "Miku", {}), Venue(self.chat, store)))
+        self.ports.store.save(3, "not JSON")
+        self.guilds.admit(GuildInfo(3, "", "Miku", {}), self.ports)
         assert self.ask(3, requests.GetStatus()).refusal == "parked"
 
     def test_messages_that_a_flood_has_overtaken_are_only_answered_if_addressed(self):
         self.ask(1, requests.ChangeSettings({"channels": [10], "reaction_probability": 0}))
-        stuck, log = threading.Event(), []
-        self.supervisor.route(1, requests.Ask(requests.GetStatus(), lambda _: stuck.wait(30)))
+        stuck = threading.Event()
+        self.guilds.route(1, requests.Ask(requests.GetStatus(), lambda _: stuck.wait(30)))
         for number in range(500):
             self.mention(number, mention=number == 7)
-        with event_log.listening(log.append):
-            stuck.set()
-            self.ask(1, requests.AwaitIdle())
+        stuck.set()
+        self.ask(1, requests.AwaitIdle())
         assert [sent.reply_to for sent in self.chat.sent] == [7]
-        [skimmed] = [event["count"] for event in log if event["event"] == "flood.skimmed"]
+        [skimmed] = [
+            each.outcome.count for each in self.published if isinstance(each.outcome, FloodSkimmed)
+        ]
         assert 450 <= skimmed <= 455
 
     def test_a_full_mailbox_sheds_chatter_and_takes_commands(self):
         self.ask(1, requests.GetStatus())
         stuck = threading.Event()
-        self.supervisor.route(1, requests.Ask(requests.GetStatus(), lambda _: stuck.wait(30)))
+        self.guilds.route(1, requests.Ask(requests.GetStatus(), lambda _: stuck.wait(30)))
         for number in range(2 * MAILBOX_LIMIT):
             self.mention(number, mention=False)
-        child = self.supervisor.children[1]
-        assert child.actor.backlog() <= MAILBOX_LIMIT <= child.shed
+        summary = self.guilds.summary(1)
+        assert summary.backlog <= MAILBOX_LIMIT <= summary.shed
         stuck.set()
         assert self.ask(1, requests.Sleep()).refusal is None

@@ -4,12 +4,13 @@ import pytest
 
 from actors import requests
 from actors.events import PresenceChanged
-from actors.inference.jobs import Job, Priority
-from models.chat.messages import Failure, Presence
+from actors.inference.jobs import Priority, Terms
+from models.chat.messages import Presence
 from models.guild.moods import WAKING
 from models.moment import DAY, HOUR, MINUTE
 from models.speaking.posts import Post
-from models.work import ReadRequest, Task
+from models.why_not import Failure
+from models.work import ReadRequest, ReplyKind
 from tests.world import MEMBERS, World
 
 PEOPLE = list(MEMBERS)
@@ -75,7 +76,7 @@ def test_a_greeting_after_a_long_silence_gets_an_answer_to_it(seed):
         before = len(world.chat.sent)
         greeting = world.post("ana", "Hey everyone, how's it going?")
         assert [sent.reply_to for sent in world.chat.sent[before:]] == [greeting.id]
-        assert world.model.prompts[-1].task is Task.ANSWER
+        assert world.model.prompts[-1].kind is ReplyKind.ANSWER
         assert world.model.last_history[-1] == greeting.text
 
 
@@ -110,9 +111,8 @@ def test_it_makes_no_small_talk_while_the_model_is_swamped(world):
     world.wait(10 * MINUTE)
     world.reader.holding = True
     for owner in range(400):
-        world.supervisor.models.order(
-            Job(owner, ReadRequest("hi"), Priority.CHATTER, math.inf, repr)
-        )
+        terms = Terms(owner, Priority.CHATTER, world.clock.now(), math.inf)
+        world.models.read(ReadRequest("hi"), terms, repr)
     chat(world, 30, every=1)
     assert world.events("decision", action="none", reason="overloaded")
     assert world.ask(requests.GetStatus()).status.budget_left == 12
@@ -162,7 +162,7 @@ def test_a_regular_is_greeted_once_a_day_by_name(world):
         world.wait(65 * MINUTE)
         world.ping("ben", f"still here at {world.clock.now()}")
         come_online(world, "ana")
-    [greeting] = [prompt for prompt in world.model.prompts if prompt.task is Task.GREET]
+    [greeting] = [prompt for prompt in world.model.prompts if prompt.kind is ReplyKind.GREET]
     assert greeting.subject == "ana came online"
     assert len(world.spoken(action="engage_user", trigger="presence")) == 1
 
@@ -210,7 +210,7 @@ class TestFeeds:
         now = world.clock.now()
         world.feeds["news"][:0] = [post(5, now), post(4, now - 1), post(3, now - 2)]
         assert self.shares(world) == ["https://example.org/5"]
-        assert [p.subject for p in world.model.prompts if p.task is Task.SHARE] == ["Title 5"]
+        assert [p.subject for p in world.model.prompts if p.kind is ReplyKind.SHARE] == ["Title 5"]
 
     def test_a_post_is_not_shared_again_after_a_restart(self, world):
         world.feeds["news"].insert(0, post(3))
@@ -223,7 +223,7 @@ class TestFeeds:
         assert self.shares(world) == []
 
     def test_a_channel_it_may_not_write_in_costs_neither_budget_nor_the_post(self, world):
-        world.chat.obstacles["send"] = Failure("missing_permission", "", fault=True)
+        world.chat.obstacles["send"] = Failure("missing_permission", "")
         world.feeds["news"].insert(0, post(3))
         world.wait(6 * HOUR)
         assert world.ask(requests.SharePost()).refusal == "missing_permission"

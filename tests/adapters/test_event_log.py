@@ -9,10 +9,9 @@ from adapters.logs.writer import LogWriter
 
 def written(tmp_path, act, level="info"):
     with (tmp_path / "log").open("wb") as file:
-        writer = LogWriter(file.fileno(), level, ["a-long-secret"])
-        event_log.configure()
-        with event_log.listening(writer):
-            act(structlog.get_logger())
+        writer = LogWriter(file.fileno(), ["a-long-secret"])
+        event_log.configure(writer, level=level)
+        act(structlog.get_logger())
         writer.close(10)
     return [json.loads(line) for line in (tmp_path / "log").read_bytes().splitlines()]
 

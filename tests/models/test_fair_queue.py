@@ -10,7 +10,11 @@ def test_nothing_is_lost_the_bound_holds_and_owners_take_turns(owners, limit):
     items = [(owner, number) for number, owner in enumerate(owners)]
     shed = [item for item in (queue.push(item[0], item) for item in items) if item]
     assert len(queue) == min(limit, len(items))
-    served = list(iter(lambda: queue.pop(lambda owner: True), None))
+    served = []
+    while item := queue.peek(lambda owner: True):
+        served.append(item)
+        queue.remove(item[0], item)
+        queue.end_turn(item[0])
     assert sorted(shed + served) == sorted(items)
     waiting = {owner for owner, _ in served}
     assert {owner for owner, _ in served[: len(waiting)]} == waiting

@@ -12,7 +12,7 @@ from models.replies.prompt import (
     reply_turns,
 )
 from models.settings.persona import Persona
-from models.work import Line, Task
+from models.work import Line, ReplyKind
 from tests.adapters.llm.driver import chat
 
 
@@ -60,12 +60,12 @@ def test_a_quoted_message_is_shown_unless_it_is_the_one_just_before():
     assert text_of(replace(request, quoted=request.history[1])).count("aside") == 1
 
 
-@pytest.mark.parametrize("task", Task)
+@pytest.mark.parametrize("task", ReplyKind)
 def test_another_persona_gets_nothing_of_miku(task):
     persona = Persona(name="Grub", description="A gruff dwarf.")
-    text = text_of(chat("Ana: hi", persona=persona, task=task, subject="{axes}"))
+    text = text_of(chat("Ana: hi", persona=persona, kind=task, subject="{axes}"))
     assert "Grub" in text and "Miku" not in text and "singer" not in text
-    assert ("{axes}" in text) == (task is not Task.ANSWER)
+    assert ("{axes}" in text) == (task is not ReplyKind.ANSWER)
 
 
 def test_alternating_joins_runs_of_one_role():

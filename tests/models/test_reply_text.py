@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.replies.cleaning import MESSAGE_LIMIT, clean_reply, near_copy, split_message
+from models.chat.wording import near_copy, wording
+from models.replies.cleaning import MESSAGE_LIMIT, clean_reply, split_message
 from models.work import Completion
 
 
@@ -66,6 +67,6 @@ def test_nothing_cleaned_looks_like_a_mass_mention(text, cut_off):
 
 
 def test_near_copies_ignore_case_and_punctuation_but_not_meaning():
-    assert near_copy("Good morning, Miku!", "good morning miku")
-    assert not near_copy("what is 2 plus 2", "what is 3 plus 5")
-    assert not near_copy("🎉", "😢")
+    assert near_copy(wording("Good morning, Miku!"), wording("good morning miku"))
+    assert not near_copy(wording("what is 2 plus 2"), wording("what is 3 plus 5"))
+    assert not near_copy(wording("🎉"), wording("😢"))

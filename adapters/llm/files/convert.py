@@ -11,7 +11,7 @@ import numpy as np
 from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
-Config = dict[str, Any]
+CheckpointConfig = dict[str, Any]
 
 _BF16 = gguf.GGMLQuantizationType.BF16
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
@@ -46,7 +46,9 @@ def save(writer: gguf.GGUFWriter) -> None:
     writer.close()
 
 
-def _describe_chat_model(writer: gguf.GGUFWriter, config: Config, tokenizer: Config) -> None:
+def _describe_chat_model(
+    writer: gguf.GGUFWriter, config: CheckpointConfig, tokenizer: CheckpointConfig
+) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
@@ -65,7 +67,9 @@ def _describe_chat_model(writer: gguf.GGUFWriter, config: Config, tokenizer: Con
     writer.add_add_bos_token(False)
 
 
-def _describe_encoder(writer: gguf.GGUFWriter, config: Config, tokenizer: Config) -> None:
+def _describe_encoder(
+    writer: gguf.GGUFWriter, config: CheckpointConfig, tokenizer: CheckpointConfig
+) -> None:
     writer.add_layer_norm_eps(config["layer_norm_eps"])
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.MEAN)
@@ -94,7 +98,7 @@ def _describe_encoder(writer: gguf.GGUFWriter, config: Config, tokenizer: Config
     writer.add_add_eos_token(True)
 
 
-def _tensors(source: Path, config: Config) -> Iterator[tuple[str, NDArray[Any]]]:
+def _tensors(source: Path, config: CheckpointConfig) -> Iterator[tuple[str, NDArray[Any]]]:
     """Mapped from the files and not read, so that a large model needs little memory."""
     architecture = gguf.MODEL_ARCH[config["model_type"].upper()]
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
@@ -114,7 +118,7 @@ def _tensors(source: Path, config: Config) -> Iterator[tuple[str, NDArray[Any]]]
                     yield name, _in_rotation_order(name, weights, config)
 
 
-def _in_rotation_order(name: str, weights: NDArray[Any], config: Config) -> NDArray[Any]:
+def _in_rotation_order(name: str, weights: NDArray[Any], config: CheckpointConfig) -> NDArray[Any]:
     """Transformers rotates a head's two halves against each other; llama.cpp, adjacent rows."""
     if "attn_q" not in name and "attn_k" not in name:
         return weights

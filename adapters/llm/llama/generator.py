@@ -12,12 +12,13 @@ from adapters.llm.llama.native import Context, Entry, Weights
 from adapters.llm.llama.sampler import Sampler
 from models.replies.prompt import (
     MAX_REPLY_TOKENS,
+    cap_lines,
     fit_request,
     has_said_enough,
     history_budget,
     reply_turns,
 )
-from models.work import Completion, ReplyRequest, Task
+from models.work import Completion, ReplyKind, ReplyRequest
 
 MAX_REPLIES = 4
 
@@ -71,9 +72,10 @@ class Writer:
         return self._weights.tokenize_prompt(self._format.render(reply_turns(request)))
 
     def add(self, job_id: int, request: ReplyRequest) -> None:
-        keep = request.task is Task.ANSWER and bool(request.history)
+        keep = request.kind is ReplyKind.ANSWER and bool(request.history)
         if keep:
             request = replace(request, history=request.history[self._first_line(request) :])
+        request = cap_lines(request, lambda text: len(self._weights.tokenize(text, special=False)))
         request = fit_request(request, lambda shorter: len(self.prompt(shorter)), self._room)
         self._waiting.append(Draft(job_id, request, self.prompt(request), keep))
         self._drop_rereads(request.conversation)

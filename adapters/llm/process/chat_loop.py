@@ -11,7 +11,13 @@ from adapters.llm.llama.chat_format import Defuser
 from adapters.llm.llama.generator import MAX_REPLIES, Writer
 from adapters.llm.llama.native import Weights
 from adapters.llm.llama.scorer import BATCH_MESSAGES, LocalScorer
-from adapters.llm.process.protocol import Cancel, Command, Forget, LoadChatModel, Submit
+from adapters.llm.process.protocol import (
+    Abandon,
+    DropConversation,
+    LoadChatModel,
+    Submit,
+    WorkerCommand,
+)
 from adapters.llm.process.threads import ThreadGovernor
 from adapters.llm.word_reader import WordReader
 from models.reading.word_prompt import Question
@@ -49,7 +55,7 @@ class ChatLoop:
     def has_work(self) -> bool:
         return bool(self._reads) or self._writer.has_work
 
-    def obey(self, command: Command) -> None:
+    def obey(self, command: WorkerCommand) -> None:
         match command:
             case Submit(job_id, ReadRequest() as request):
                 self._reads[job_id] = request
@@ -58,10 +64,10 @@ class ChatLoop:
                     self._writer.add(job_id, request)
                 except ValueError as error:
                     self._send(JobFailed(job_id, str(error)))
-            case Cancel(job_id):
+            case Abandon(job_id):
                 self._reads.pop(job_id, None)
                 self._writer.cancel(job_id)
-            case Forget(conversation):
+            case DropConversation(conversation):
                 self._writer.forget(conversation)
 
     def work(self) -> None:

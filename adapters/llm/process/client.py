@@ -12,9 +12,9 @@ from typing import IO
 
 from actors.inference.port import ModelDied, ModelEvent
 from adapters.llm.event_gate import EventGate
-from adapters.llm.process.protocol import Cancel, Command, Forget, Load, Submit
+from adapters.llm.process.protocol import Abandon, DropConversation, Load, Submit, WorkerCommand
 from adapters.llm.process.spawning import start_module
-from models.work import Request
+from models.work import ModelRequest
 
 
 class ChildModel:
@@ -26,21 +26,21 @@ class ChildModel:
         self.stop()
         self._run = _Run(self._load, notify)
 
-    def submit(self, job_id: int, request: Request) -> None:
+    def submit(self, job_id: int, request: ModelRequest) -> None:
         self._send(Submit(job_id, request))
 
     def cancel(self, job_id: int) -> None:
-        self._send(Cancel(job_id))
+        self._send(Abandon(job_id))
 
     def forget(self, conversation: str) -> None:
-        self._send(Forget(conversation))
+        self._send(DropConversation(conversation))
 
     def stop(self) -> None:
         run, self._run = self._run, None
         if run:
             run.stop()
 
-    def _send(self, command: Command) -> None:
+    def _send(self, command: WorkerCommand) -> None:
         if run := self._run:
             run.outbox.put(command)
 
@@ -49,7 +49,7 @@ class _Run:
     """One life of the process. Threads serve its pipes, so a hung worker blocks no caller."""
 
     def __init__(self, load: Load, notify: Callable[[ModelEvent], None]) -> None:
-        self.outbox: queue.SimpleQueue[Load | Command | None] = queue.SimpleQueue()
+        self.outbox: queue.SimpleQueue[Load | WorkerCommand | None] = queue.SimpleQueue()
         self.outbox.put(load)
         self._events = EventGate(notify)
         self._lock = threading.Lock()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from models.work import Request
+from models.work import ModelRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +29,17 @@ Load = LoadChatModel | LoadReader  # the first command, and only then
 @dataclass(frozen=True, slots=True)
 class Submit:
     job_id: int
-    request: Request
+    request: ModelRequest
 
 
 @dataclass(frozen=True, slots=True)
-class Cancel:
+class Abandon:
     job_id: int
 
 
 @dataclass(frozen=True, slots=True)
-class Forget:
+class DropConversation:
     conversation: str
 
 
-Command = Submit | Cancel | Forget
+WorkerCommand = Submit | Abandon | DropConversation

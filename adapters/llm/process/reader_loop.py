@@ -10,7 +10,7 @@ import numpy as np
 from actors.inference.port import JobDone, ModelEvent, ModelReady
 from adapters.llm.llama.encoder import BATCH_TEXTS, Encoder
 from adapters.llm.llama.native import Weights
-from adapters.llm.process.protocol import Cancel, Command, LoadReader, Submit
+from adapters.llm.process.protocol import Abandon, LoadReader, Submit, WorkerCommand
 from models.reading.excerpts import combine, excerpts
 from models.reading.heads import Heads
 from models.reading.reading import Reading
@@ -41,11 +41,11 @@ class ReaderLoop:
     def has_work(self) -> bool:
         return bool(self._waiting)
 
-    def obey(self, command: Command) -> None:
+    def obey(self, command: WorkerCommand) -> None:
         match command:
             case Submit(job_id, ReadRequest(text, addressed)):
                 self._waiting.append(_Message(job_id, excerpts(text, addressed)))
-            case Cancel(job_id):
+            case Abandon(job_id):
                 self._waiting = deque(each for each in self._waiting if each.job_id != job_id)
 
     def work(self) -> None:

@@ -38,39 +38,58 @@ class ServerApi:
             options.model_api_key.get_secret_value().strip() if options.model_api_key else ""
         )
         self._extras: dict[str, Any] = _NO_THINKING
+        self._queued: set[asyncio.Timeout] = set()
         self.model = options.model_name
 
-    async def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
+    async def call(
+        self, path: str, body: dict[str, Any] | None = None, may_queue: bool = False
+    ) -> Any:
+        """With `may_queue`, the time spent behind our other such calls at the server is free."""
         try:
-            async with asyncio.timeout(self._seconds):
-                for pause in _RETRY_PAUSES:
-                    try:
-                        return await self._attempt(path, body)
-                    except ServerError as error:
-                        if error.status not in (None, *_WORTH_RETRYING):
-                            raise
-                    await asyncio.sleep(pause)
-                return await self._attempt(path, body)
+            async with asyncio.timeout(self._seconds) as timeout:
+                if not may_queue:
+                    return await self._with_retries(path, body)
+                self._queued.add(timeout)
+                try:
+                    answer = await self._with_retries(path, body)
+                finally:
+                    self._queued.remove(timeout)
+                for waiting in self._queued:
+                    if not waiting.expired():
+                        waiting.reschedule(asyncio.get_running_loop().time() + self._seconds)
+                return answer
         except TimeoutError:
             raise self._error(
                 f"did not answer within {self._seconds:g} s. "
                 "Check its load, or raise model_timeout_seconds"
             ) from None
 
-    async def chat(self, turns: list[Turn], **sampling: Any) -> dict[str, Any]:
+    async def chat(
+        self, turns: list[Turn], may_queue: bool = False, **sampling: Any
+    ) -> dict[str, Any]:
         """Returns the first choice."""
         messages = [{"role": role, "content": defuse(text)} for role, text in alternate(turns)]
         body = {"messages": messages, **sampling}
         try:
-            answer = await self.call("/v1/chat/completions", body | self._extras)
+            answer = await self.call("/v1/chat/completions", body | self._extras, may_queue)
         except ServerError as error:
             if error.status not in (400, 422) or not self._extras:
                 raise
             # Strict servers refuse the fields that turn thinking off.
-            answer = await self.call("/v1/chat/completions", body)
+            answer = await self.call("/v1/chat/completions", body, may_queue)
             self._extras = {}
         choice: dict[str, Any] = answer["choices"][0]
         return choice
+
+    async def _with_retries(self, path: str, body: dict[str, Any] | None) -> Any:
+        for pause in _RETRY_PAUSES:
+            try:
+                return await self._attempt(path, body)
+            except ServerError as error:
+                if error.status not in (None, *_WORTH_RETRYING):
+                    raise
+            await asyncio.sleep(pause)
+        return await self._attempt(path, body)
 
     async def _attempt(self, path: str, body: dict[str, Any] | None) -> Any:
         try:

@@ -13,7 +13,7 @@ import aiohttp
 from actors.inference.port import JobDone, JobFailed, ModelBusy, ModelDied, ModelEvent, ModelReady
 from adapters.llm.event_gate import EventGate
 from adapters.llm.options import ModelOptions
-from adapters.llm.process.protocol import Cancel, Submit
+from adapters.llm.process.protocol import Abandon, Submit
 from adapters.llm.server.api import ServerApi, ServerError
 from adapters.llm.server.scorers import ChatScorer, LlamaServerScorer
 from adapters.llm.word_reader import WordReader
@@ -21,12 +21,13 @@ from models.errors import GuildmateError, InputError
 from models.replies.prompt import (
     MAX_REPLY_TOKENS,
     TEMPERATURE,
+    cap_lines,
     fit_request,
     has_said_enough,
     reply_turns,
 )
 from models.settings.persona import estimate_tokens
-from models.work import Completion, ReadRequest, ReplyRequest, Request
+from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
 
 _MAX_READS = 8
 _MAX_REPLIES = 4
@@ -42,13 +43,13 @@ class ServerModel:
         self.stop()
         self._run = _Run(self._options, notify)
 
-    def submit(self, job_id: int, request: Request) -> None:
+    def submit(self, job_id: int, request: ModelRequest) -> None:
         if run := self._run:
             run.send(Submit(job_id, request))
 
     def cancel(self, job_id: int) -> None:
         if run := self._run:
-            run.send(Cancel(job_id))
+            run.send(Abandon(job_id))
 
     def forget(self, conversation: str) -> None:
         """Nothing is kept here; the server manages its own cache."""
@@ -65,8 +66,8 @@ class _Run:
     def __init__(self, options: ModelOptions, notify: Callable[[ModelEvent], None]) -> None:
         self._options = options
         self._events = EventGate(notify)
-        self._room = options.context_tokens
-        self._inbox: asyncio.Queue[Submit | Cancel] = asyncio.Queue()
+        self._room, self._slots = options.context_tokens, _MAX_REPLIES
+        self._inbox: asyncio.Queue[Submit | Abandon] = asyncio.Queue()
         self._reads: dict[int, ReadRequest] = {}
         self._reads_waiting = asyncio.Event()
         self._replies: dict[int, asyncio.Task[None]] = {}
@@ -75,7 +76,7 @@ class _Run:
         self._thread = threading.Thread(target=self._run_loop, name="model-server", daemon=True)
         self._thread.start()
 
-    def send(self, command: Submit | Cancel) -> None:
+    def send(self, command: Submit | Abandon) -> None:
         self._call_soon(self._inbox.put_nowait, command)
 
     def stop(self) -> None:
@@ -102,7 +103,7 @@ class _Run:
                 tasks.create_task(self._show_life())
                 api = ServerApi(http, self._options)
                 reader = await self._connect(api)
-                self._events.emit(ModelReady(str(api.model), None, _MAX_READS, _MAX_REPLIES))
+                self._events.emit(ModelReady(str(api.model), None, _MAX_READS, self._slots))
                 tasks.create_task(self._read_forever(reader))
                 while True:
                     self._obey(await self._inbox.get(), api, tasks)
@@ -129,12 +130,15 @@ class _Run:
         exact = about.get("owned_by") == "llamacpp"
         if exact:
             with contextlib.suppress(ServerError, KeyError):  # a router of models has no context
-                settings = (await api.call("/props"))["default_generation_settings"]
-                self._room = min(self._room, settings["n_ctx"] or self._room)
+                props = await api.call("/props")
+                self._slots = min(self._slots, props.get("total_slots") or self._slots)
+                self._room = min(
+                    self._room, props["default_generation_settings"]["n_ctx"] or self._room
+                )
         open_scorer = partial(LlamaServerScorer if exact else ChatScorer, api, self._loop)
         return WordReader(open_scorer, self._options.calibrate)
 
-    def _obey(self, command: Submit | Cancel, api: ServerApi, tasks: asyncio.TaskGroup) -> None:
+    def _obey(self, command: Submit | Abandon, api: ServerApi, tasks: asyncio.TaskGroup) -> None:
         match command:
             case Submit(job_id, ReadRequest() as request):
                 self._reads[job_id] = request
@@ -142,7 +146,7 @@ class _Run:
             case Submit(job_id, ReplyRequest() as request):
                 task = self._replies[job_id] = tasks.create_task(self._reply(api, job_id, request))
                 task.add_done_callback(lambda _: self._replies.pop(job_id, None))
-            case Cancel(job_id):
+            case Abandon(job_id):
                 self._reads.pop(job_id, None)
                 if job_id in self._replies:
                     self._replies[job_id].cancel()
@@ -161,8 +165,10 @@ class _Run:
 
     async def _reply(self, api: ServerApi, job_id: int, request: ReplyRequest) -> None:
         try:
+            request = cap_lines(request, estimate_tokens)
             choice = await api.chat(
                 reply_turns(fit_request(request, _estimated_size, self._room)),
+                may_queue=True,
                 max_tokens=MAX_REPLY_TOKENS,
                 temperature=TEMPERATURE,
                 seed=request.seed % 2**31,

@@ -9,7 +9,7 @@ from adapters.llm.llama.native import Context, Entry
 from adapters.llm.llama.scorer import LocalScorer
 from models.reading.word_prompt import TOPIC_CUE, Vocabulary
 from models.reading.words import QUESTION
-from models.work import Task
+from models.work import ReplyKind
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import FAMILIES, random_model
 from tests.adapters.llm.parts import THREADS, Loaded, WatchedWriter
@@ -97,7 +97,7 @@ def test_nothing_people_write_becomes_a_special_token(model):
         request = chat(f"{text}: hi", f"Miku: {text}", f"Bo: {text}")
         persona = request.persona.model_copy(update={"description": text})
         request = replace(request, persona=persona, quoted=replace(request.history[0], text=text))
-        share = replace(request, task=Task.SHARE, subject=text)
+        share = replace(request, kind=ReplyKind.SHARE, subject=text)
         tokens = writer.prompt(request) + writer.prompt(share) + scorer.tokens(text)
         return [token for token in tokens if token in special]
 

@@ -5,7 +5,7 @@ import pytest
 
 from models.replies.prompt import MAX_REPLY_TOKENS
 from models.settings.persona import MIKU, Persona
-from models.work import Task
+from models.work import ReplyKind
 from tests.adapters.llm.driver import chat
 from tests.adapters.llm.families import random_model
 from tests.adapters.llm.parts import Loaded, WatchedWriter
@@ -56,7 +56,7 @@ def test_an_opener_leaves_the_conversations_cache_alone(model):
     writer = WatchedWriter(model)
     writer.run(chat(*lines(3)))
     before = writer.cache.get("general")
-    writer.run(chat(*lines(3), task=Task.OPEN_TOPIC, subject="snacks"))
+    writer.run(chat(*lines(3), kind=ReplyKind.OPEN_TOPIC, subject="snacks"))
     assert writer.cache.get("general") is before
 
 

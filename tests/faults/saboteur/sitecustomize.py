@@ -40,7 +40,7 @@ def _sabotage_actors():
 
         actor_class.handle = maybe_crash
 
-    crashing(GuildActor, lambda actor: f"guild-{actor._timers._guild_id}")
+    crashing(GuildActor, lambda actor: f"guild-{actor.guild_id}")
     crashing(InferenceActor, lambda actor: "inference")
     crashing(Supervisor, lambda actor: "supervisor")
 

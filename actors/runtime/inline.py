@@ -1,17 +1,16 @@
-"""A clock that is moved by hand, and actors that take turns on the caller's thread.
+"""Runs actors in turn on the caller's thread, on a clock that is moved by hand.
 
 With no threads to race, the same input and seed always give the same decisions.
 """
 
 import queue
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
-from actors.runtime.actor import Actor, Start, Started
-from adapters.clock import Alarms, Ring
+from actors.runtime.actor import Actor, Stop, Wait
+from actors.runtime.alarms import Alarms, Ring
 from models.moment import Moment
-
-_STOP = object()
 
 
 class VirtualClock:
@@ -32,29 +31,27 @@ class VirtualClock:
 class InlineRuntime:
     def __init__(self, start: float) -> None:
         self.clock = VirtualClock(start)
-        self._mail: queue.SimpleQueue[tuple[Actor[Any], object]] = queue.SimpleQueue()
+        self._turns: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
 
-    def start(self, actor: Started, *mail: object) -> Started:
-        for message in (Start(), *mail):
-            self.deliver(actor, message)
-        return actor
+    def start(self, kind: type[Actor[Any]], *arguments: Any) -> Stop:
+        actor = kind(self, *arguments)
 
-    def deliver(self, actor: Actor[Any], message: object) -> bool:
-        alive = not actor.actor_stopped.is_set()
-        if alive:
-            self._mail.put((actor, message))
-        return alive
+        def stop() -> Wait:
+            self._turns.put(partial(_stop, actor))
+            return lambda seconds: None
 
-    def stop(self, actor: Actor[Any]) -> None:
-        self.deliver(actor, _STOP)
+        return stop
+
+    def notify(self, actor: Actor[Any]) -> None:
+        self._turns.put(partial(_read_mail, actor))
 
     def expects_mail(self) -> bool:
         """Whether another thread, such as the model's, still owes an actor a message."""
         return False
 
     def settle(self) -> None:
-        while not self._mail.empty() or self.expects_mail():
-            self._handle(*self._mail.get())
+        while not self._turns.empty() or self.expects_mail():
+            self._turns.get()()
 
     def advance_to(self, time: float) -> None:
         """Rings every alarm on the way, each at its own time."""
@@ -65,15 +62,17 @@ class InlineRuntime:
             self.settle()
         clock.time = max(clock.time, time)
 
-    def _handle(self, actor: Actor[Any], message: object) -> None:
-        if actor.actor_stopped.is_set():
-            return
-        if message is _STOP:
-            actor.actor_stopped.set()
-            actor.on_stop()
-            return
+
+def _read_mail(actor: Actor[Any]) -> None:
+    if not actor.actor_stopped.is_set():
         try:
-            actor.on_receive(message)
+            actor.on_receive("mail")
         except Exception as error:
             actor.actor_stopped.set()
             actor.on_failure(type(error), error, error.__traceback__)
+
+
+def _stop(actor: Actor[Any]) -> None:
+    if not actor.actor_stopped.is_set():
+        actor.actor_stopped.set()
+        actor.on_stop()

@@ -1,0 +1,49 @@
+"""A guild's state and ports, as the parts of its actor share them. For that actor's thread only."""
+
+import random
+
+from actors.callbacks import Done
+from actors.guild.model_caches import ModelCaches
+from actors.guild.shadow import ShadowChat
+from actors.inference.jobs import ModelQueue, Priority, Terms
+from actors.ports import Chat, GuildPorts, Place
+from actors.runtime.actor import Clock
+from models.chat.messages import GuildInfo
+from models.guild.guild import Guild
+from models.guild.state import GuildState
+from models.moment import DAY
+from models.why_not import Refusal
+
+
+class GuildContext:
+    def __init__(
+        self, info: GuildInfo, ports: GuildPorts, clock: Clock, models: ModelQueue
+    ) -> None:
+        self.ports, self.clock, self.models = ports, clock, models
+        self._saved = ports.store.load(info.id)
+        self.guild = Guild(info, GuildState.from_stored(self._saved), ports.file, clock.now())
+        self.caches = ModelCaches(info.id, models)
+        self.rng = random.Random(ports.seed)
+        # Apart from `rng`, so that what the model says never shifts a later decision.
+        self.variety = random.Random(ports.seed)
+        self._shadow = ShadowChat(ports.chat)
+
+    @property
+    def chat(self) -> Chat:
+        return self._shadow if self.guild.settings.shadow else self.ports.chat
+
+    def place(self, channel_id: int) -> Place:
+        return Place(self.guild.info.id, channel_id)
+
+    def terms(self, priority: Priority, since: float, deadline: float) -> Terms:
+        return Terms(self.guild.info.id, priority, since, deadline)
+
+    def inactive_reason(self, urgent: bool = False) -> Refusal | None:
+        return self.guild.inactive_reason(self.clock.moment(), urgent)
+
+    def save(self, done: Done[None] | None = None) -> None:
+        self.guild.state.forget_greeted_before(self.clock.now() - DAY)
+        state = self.guild.state.to_stored()
+        if done or state != (self._saved or "{}"):
+            self._saved = state
+            self.ports.store.save(self.guild.info.id, state, done)

@@ -1,0 +1,107 @@
+"""Records what a guild's actor decided and what came of it: for subscribers, /why and the chart."""
+
+import itertools
+from typing import Literal, NamedTuple
+
+from actors.guild.context import GuildContext
+from actors.outcomes import Decided, GuildOutcome, NotDone, Outcome, Posted, Reacted
+from actors.requests import Answer, Respond
+from models.emoji.ranking import Candidate
+from models.guild.activity import Activity
+from models.guild.guild import MAX_CONVERSATIONS
+from models.recent import Recent
+from models.speaking.decision import Action, Decision, Trigger
+from models.why_not import WhyNot
+
+NoteKind = Literal["silence", "message", "reaction"]
+
+
+class Attempt(NamedTuple):
+    """A decision to react or to speak, until it has an outcome."""
+
+    id: str
+    decision: Decision
+    started: float
+    respond: Respond | None
+
+
+class Note(NamedTuple):
+    """The last thing done or left undone in a channel, for /why."""
+
+    time: float
+    action: Action
+    reason: str
+    detail: str
+    outcome: str
+
+
+class Outcomes:
+    def __init__(self, context: GuildContext) -> None:
+        self.activity = Activity()
+        self.notes: Recent[tuple[int, NoteKind], Note] = Recent(3 * MAX_CONVERSATIONS)
+        self._context = context
+        self._id_prefix = f"{context.rng.getrandbits(32):08x}"
+        self._serial = itertools.count(1)
+
+    def publish(self, outcome: Outcome) -> None:
+        context, ports = self._context, self._context.ports
+        wall = context.clock.moment().wall
+        ports.publish(GuildOutcome(context.guild.info.id, ports.kind, wall, outcome))
+
+    def begin(self, decision: Decision, started: float, respond: Respond | None) -> Attempt:
+        return Attempt(self._decided(decision), decision, started, respond)
+
+    def stay_silent(self, decision: Decision) -> None:
+        self._decided(decision)
+        # A timer that finds nothing to do is not the silence that anyone asks about.
+        if decision.trigger is Trigger.MESSAGE:
+            self._note(decision, "")
+
+    def decline(self, decision: Decision, why: WhyNot, respond: Respond | None) -> None:
+        """For a reaction or a message that is not even begun."""
+        self.publish(NotDone(decision, why))
+        self._note(decision, f"No reaction: {why.detail}")
+        if respond:
+            respond(Answer.refuse(why))
+
+    def give_up(self, attempt: Attempt, why: WhyNot) -> None:
+        self.publish(NotDone(attempt.decision, why, attempt.id, self._seconds(attempt)))
+        self._note(attempt.decision, f"Nothing came of it: {why.detail}")
+        if attempt.respond:
+            attempt.respond(Answer.refuse(why))
+
+    def reacted(self, attempt: Attempt, emoji: str, candidates: tuple[Candidate, ...]) -> None:
+        seconds, shadow = self._seconds(attempt), self._context.guild.settings.shadow
+        self.publish(Reacted(attempt.id, attempt.decision, seconds, emoji, candidates, shadow))
+        self.activity.count("reacted", self._context.clock.moment().wall)
+        name, _, custom_id = emoji.partition(":")
+        self._succeed(attempt, f"Reacted with {f':{name}:' if custom_id else name} to a message.")
+
+    def posted(self, attempt: Attempt, sent_id: int, text: str) -> None:
+        seconds, shadow = self._seconds(attempt), self._context.guild.settings.shadow
+        self.publish(Posted(attempt.id, attempt.decision, seconds, sent_id, text, shadow))
+        self.activity.count("spoke", self._context.clock.moment().wall)
+        self._succeed(attempt, "Posted a message.")
+
+    def _decided(self, decision: Decision) -> str:
+        decision_id = f"{self._id_prefix}-{next(self._serial)}"
+        self.publish(Decided(decision_id, decision))
+        return decision_id
+
+    def _succeed(self, attempt: Attempt, text: str) -> None:
+        if self._context.guild.settings.shadow:
+            text += " (Shadow mode: nothing was really posted.)"
+        self._note(attempt.decision, text)
+        if attempt.respond:
+            attempt.respond(Answer(text))
+
+    def _seconds(self, attempt: Attempt) -> float:
+        return self._context.clock.now() - attempt.started
+
+    def _note(self, decision: Decision, outcome: str) -> None:
+        if decision.channel_id is None:
+            return
+        kinds: dict[Action, NoteKind] = {Action.NONE: "silence", Action.REACT: "reaction"}
+        now = self._context.clock.now()
+        note = Note(now, decision.action, decision.reason, decision.detail, outcome)
+        self.notes.put((decision.channel_id, kinds.get(decision.action, "message")), note)

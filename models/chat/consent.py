@@ -1,0 +1,111 @@
+"""The one check of whether a message may be used, and the changes that people make to it."""
+
+import math
+from dataclasses import replace
+from enum import Enum, auto
+
+from models.chat.messages import ChatMessage, Sender
+from models.guild.guild import Guild, Mode
+from models.guild.state import GuildState
+from models.reading.danger import has_danger_phrase
+from models.why_not import Refusal
+
+DELETED = Refusal("message_deleted", "The message was deleted.")
+EDITED = Refusal("message_edited", "The message was edited.")
+NOT_ENABLED = Refusal(
+    "channel_not_enabled", "That channel is not enabled. Enable it with /guildmate channel."
+)
+WITHHELD = Refusal("danger", "Talk of suicide or self-harm is never shown to the chat model.")
+_NOT_A_LISTENER = Refusal("not_a_listener", "It leaves bots and members who opted out alone.")
+_FORGOTTEN = Refusal("forgotten", "It has been told to forget that message.")
+_NO_TEXT = Refusal("no_text", "That message has no text.")
+
+
+class Purpose(Enum):
+    NOTICE = auto()  # to be counted and decided on at all
+    REACTION = auto()
+    CONTEXT = auto()  # to be remembered, or shown to the chat model beside another message
+
+
+def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal | None:
+    own, mode = message.sender is Sender.SELF, guild.mode(message.channel_id, message.parent_id)
+    if own and purpose is Purpose.CONTEXT:
+        refusal = _against_own_line(guild, message)
+    else:
+        refusal = _against_author(guild, message)
+    if refusal := refusal or _against_version(guild, message):
+        return refusal
+    match purpose:
+        case Purpose.NOTICE:
+            return NOT_ENABLED if mode is Mode.OFF and not message.mentions_me else None
+        case Purpose.REACTION if mode is Mode.OFF:
+            return NOT_ENABLED
+        case Purpose.CONTEXT if mode is not Mode.FULL and not own:
+            return NOT_ENABLED
+        case Purpose.CONTEXT if _speaks_of_danger(guild, message):
+            return WITHHELD
+    return None if message.text else _NO_TEXT
+
+
+def with_allowed_quote(guild: Guild, message: ChatMessage) -> ChatMessage:
+    """A quote that may not be used loses its words, and still shows who is being answered."""
+    quoted = message.quoted
+    if quoted is None or not quoted.text or not against_use(guild, quoted, Purpose.CONTEXT):
+        return message
+    return replace(message, quoted=replace(quoted, text=""))
+
+
+def opt_out(state: GuildState, member_id: int, chat_time: float) -> None:
+    if member_id not in state.opted_out:
+        state.last_opt_out_at = chat_time
+    state.opted_out.add(member_id)
+    state.opted_in_at.pop(member_id, None)
+    state.engaged.pop(member_id, None)
+
+
+def opt_in(state: GuildState, member_id: int, chat_time: float) -> None:
+    if member_id in state.opted_out:
+        state.opted_out.remove(member_id)
+        state.opted_in_at[member_id] = chat_time
+
+
+def _against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
+    state, author_id = guild.state, message.author_id
+    if message.sender is Sender.WEBHOOK:
+        allowed = author_id in guild.settings.bridges
+    else:
+        allowed = (
+            message.sender is Sender.PERSON
+            and author_id not in state.opted_out
+            and message.chat_time >= state.opted_in_at.get(author_id, -math.inf)
+        )
+    return None if allowed else _NOT_A_LISTENER
+
+
+def _against_own_line(guild: Guild, line: ChatMessage) -> Refusal | None:
+    """The bot's words may repeat those that it answered, so they share their fate."""
+    if line.id in guild.erased_lines or line.quote_changed:
+        return _FORGOTTEN
+    if line.id in guild.answered_by_line:
+        return None
+    # It no longer knows what went into this line, so any later opt-out may concern it.
+    if line.chat_time < guild.state.last_opt_out_at:
+        return _FORGOTTEN
+    if line.quoted is None:
+        return None
+    return (
+        WITHHELD if _speaks_of_danger(guild, line.quoted) else _against_author(guild, line.quoted)
+    )
+
+
+def _against_version(guild: Guild, message: ChatMessage) -> Refusal | None:
+    if message.chat_time < guild.state.forgotten_at:
+        return _FORGOTTEN
+    revision = guild.revisions.get(message.id)
+    if revision is None or revision.text_hash == message.text_hash:
+        return None
+    return DELETED if revision.text_hash is None else EDITED
+
+
+def _speaks_of_danger(guild: Guild, message: ChatMessage) -> bool:
+    return message.id in guild.withheld or has_danger_phrase(message.text)
