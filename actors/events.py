@@ -31,6 +31,12 @@ class ChannelGone:
 
 
 @dataclass(frozen=True, slots=True)
+class MemberTyping:
+    channel_id: int
+    member_id: int
+
+
+@dataclass(frozen=True, slots=True)
 class PresenceChanged:
     presence: Presence
 
@@ -50,6 +56,7 @@ GuildMessage = (
     | MessageEdited
     | MessagesDeleted
     | ChannelGone
+    | MemberTyping
     | PresenceChanged
     | GuildUpdated
     | EventsMissed

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import structlog
 
-from actors.events import GuildMessage, GuildUpdated, MessagePosted, PresenceChanged
+from actors.events import GuildMessage, GuildUpdated, MemberTyping, MessagePosted, PresenceChanged
 from actors.outcomes import GuildKind
 from actors.ports import GuildPorts
 from actors.requests import Answer, Ask
@@ -106,4 +106,4 @@ def _may_shed(message: GuildMessage, backlog: int) -> bool:
         return False
     if isinstance(message, MessagePosted):
         return not message.message.mentions_me or backlog >= 2 * MAILBOX_LIMIT
-    return isinstance(message, PresenceChanged)
+    return isinstance(message, PresenceChanged | MemberTyping)

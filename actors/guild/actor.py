@@ -69,6 +69,8 @@ class GuildActor(Actor[events.GuildMessage]):
                 self._tasks.check_deadlines()
                 self._timers.run_due()
                 self._show_mood()
+            case events.MemberTyping(channel_id, member_id):
+                self._speaking.on_typing(channel_id, member_id)
             case events.PresenceChanged(presence):
                 self._speaking.on_presence(presence)
             case events.MessageEdited(edited):

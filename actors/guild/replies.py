@@ -30,6 +30,9 @@ class Replies:
     ) -> None:
         self._context, self._tasks, self._outcomes, self._queue = context, tasks, outcomes, queue
 
+    def on_typing(self, channel_id: int, member_id: int) -> None:
+        pass
+
     def speak(
         self, decision: Decision, situation: Situation, respond: Respond | None = None
     ) -> None:

@@ -51,6 +51,9 @@ class Speaking:
         else:
             self._decide(situation)
 
+    def on_typing(self, channel_id: int, member_id: int) -> None:
+        self._replies.on_typing(channel_id, member_id)
+
     def on_presence(self, presence: Presence) -> None:
         guild = self._context.guild
         member = guild.members.get(presence.member_id)

@@ -84,6 +84,7 @@ def granted_intents(client: discord.Client) -> discord.Intents:
     return discord.Intents(
         guilds=True,
         guild_messages=True,
+        guild_typing=True,
         expressions=True,
         message_content=flags.gateway_message_content or flags.gateway_message_content_limited,
         presences=flags.gateway_presence or flags.gateway_presence_limited,

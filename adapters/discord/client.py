@@ -119,6 +119,9 @@ class GatewayClient(discord.AutoShardedClient):
     async def on_raw_presence_update(self, update: discord.RawPresenceUpdateEvent) -> None:
         self._route(update.guild_id, events.PresenceChanged(translation.presence(update)))
 
+    async def on_raw_typing(self, typing: discord.RawTypingEvent) -> None:
+        self._route(typing.guild_id, events.MemberTyping(typing.channel_id, typing.user_id))
+
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self._announce(guild)
 

@@ -2,14 +2,13 @@
 
 import re
 from enum import StrEnum
-from functools import lru_cache
 
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender
+from models.chat.names import is_named
 from models.guild.guild import Guild, Mode
 
 _MAX_INTERRUPTIONS = 2
-_LINK = re.compile(r"https?://\S+")
 _LEADING_NAME = re.compile(r"([^\s:,]{2,32})[:,] ")
 
 
@@ -31,8 +30,7 @@ def how_addressed(guild: Guild, message: ChatMessage, now: float) -> Addressed |
     conversation = guild.conversation_of(message)
     if message.quoted and message.quoted.sender is Sender.SELF:
         return Addressed.REPLY
-    names = _name_pattern(guild.settings.persona.name, guild.info.bot_name)
-    if names.search(message.text) and names.search(_LINK.sub("", message.text)):
+    if is_named(guild, message.text):
         return Addressed.NAME
     exchange = conversation.exchange
     if (
@@ -57,11 +55,3 @@ def aimed_at_someone_else(conversation: Conversation, message: ChatMessage) -> b
         return False
     name = leading[1].casefold()
     return any(earlier.author.casefold() == name for earlier in conversation.messages)
-
-
-@lru_cache(maxsize=4096)
-def _name_pattern(*names: str) -> re.Pattern[str]:
-    either = "|".join(map(re.escape, dict.fromkeys(names)))
-    # Word edges are those of spaced scripts, so "Mikuちゃん" counts; ":miku:" is an emoji.
-    letter = r"[0-9_a-zÀ-ԯ]"
-    return re.compile(rf"(?<!{letter})(?<!:)(?:{either})(?!{letter})", re.IGNORECASE)

@@ -1,7 +1,7 @@
 """Types of settings, which take values as people type them."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
@@ -123,3 +123,7 @@ EmojiDescriptions = Annotated[
     BeforeValidator(_descriptions),
 ]
 PersonaOrText = Annotated[Persona, BeforeValidator(_persona)]
+ReplyLength = Annotated[
+    Literal["short", "medium", "long"], BeforeValidator(lambda value: str(value).strip().lower())
+]
+Words = Names

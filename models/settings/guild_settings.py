@@ -19,8 +19,10 @@ from models.settings.field_types import (
     Number,
     OptionalId,
     PersonaOrText,
+    ReplyLength,
     SleepHours,
     TimeZone,
+    Words,
     setting_key,
 )
 from models.settings.persona import MIKU
@@ -71,6 +73,11 @@ class GuildSettings(BaseModel):
     replies_per_minute: Annotated[int, Number] = Field(
         6, ge=1, le=60, description="Most replies to one person in a minute"
     )
+    follow_ups: Annotated[int, Number] = Field(
+        6, ge=0, le=50, description="Most answers in a row to lines that do not name it"
+    )
+    reply_length: ReplyLength = Field("short", description="short, medium or long")
+    blocked_words: Words = Field((), description="Words and phrases that it never posts")
     engage_members: bool = Field(
         True, description="Greet regulars who come online or start a game or song"
     )

@@ -1,6 +1,6 @@
 """Who the bot is in one guild."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
@@ -10,11 +10,19 @@ from models.errors import InputError
 RESERVED_TOKENS = 1024
 
 
+class Example(NamedTuple):
+    """A line in the persona's own voice, and what it answered. `said` may be empty."""
+
+    said: str
+    answer: str
+
+
 class Persona(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     name: Annotated[str, StringConstraints(min_length=1, max_length=64, pattern=r"^[^\r\n]+$")]
     description: Annotated[str, StringConstraints(min_length=1, max_length=100_000)]
+    examples: tuple[Example, ...] = ()
 
     def check_fits(self, context_tokens: int) -> None:
         needed, room = estimate_tokens(self.description), context_tokens - RESERVED_TOKENS

@@ -9,12 +9,16 @@ from pathlib import Path
 
 import pytest
 
+from actors.outcomes import GuildKind
 from adapters.actor_system import running
 from adapters.config.host_settings import HostSettings
 from adapters.llm.factory import open_models
 from adapters.panel.server import STATIC, Panel
 from adapters.panel.sign_in import chosen_token, panel_token
+from adapters.sandbox.server import Sandbox
+from adapters.subscribers import Subscribers
 from models.errors import InputError
+from models.settings.guild_settings import SettingsFile
 from tests.adapters.panel.client import Client
 from tests.model_server import ModelServer
 from tests.scene import GUILDMATE, assert_one_clear_line, clean_environment
@@ -27,10 +31,15 @@ def with_own_panel(check, **settings):
 
     async def serve(model):
         host = HostSettings(_env_file=None, panel_port=0, model_url=model.url, **settings)
+        subscribers = Subscribers()
         with Panel(host, "open sesame") as panel:
             async with (
                 running(open_models(host, "tiny"), 60) as core,
-                panel.serving(core, lambda: pytest.fail("The playground was opened")) as app,
+                panel.serving(
+                    core,
+                    subscribers,
+                    Sandbox(core, subscribers, SettingsFile(), GuildKind.PLAYGROUND),
+                ) as app,
             ):
                 await asyncio.to_thread(check, Client(panel.url, "open sesame"), app)
 
