@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from models.reading.reading import Reading
+from models.replies.length import SHORT, Length
 from models.settings.persona import Persona
 
 
@@ -35,12 +36,15 @@ class ReplyKind(StrEnum):
 class ReplyRequest:
     conversation: str  # names the cache, which no other conversation may read
     persona: Persona
-    mood_line: str  # such as "You feel sleepy and keep it very brief."
+    note: str  # all that changes from one reply to the next, such as the mood; it goes last
     history: tuple[Line, ...]  # oldest first
     kind: ReplyKind = ReplyKind.ANSWER
     subject: str = ""  # untrusted
     quoted: Line | None = None  # what the last line is a Reply to
+    length: Length = SHORT
+    opening: str = ""  # words to start from, for a model that can be given them
     seed: int = 0
+    is_retry: bool = False  # then it chooses its words more freely
 
 
 @dataclass(frozen=True, slots=True)

@@ -109,7 +109,7 @@ class GuildActor(Actor[events.GuildMessage]):
         shared = context, self._tasks, self._outcomes
         readings = Readings(context, self._tasks)
         self._eraser = Eraser(context, self._tasks, readings)
-        self._reactions, self._speaking = Reactions(*shared), Speaking(*shared)
+        self._reactions, self._speaking = Reactions(*shared), Speaking(*shared, readings)
         self._search = ReactionSearch(*shared, readings, self._reactions)
         self._intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
         self._is_built = True

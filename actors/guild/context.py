@@ -1,6 +1,7 @@
 """A guild's state and ports, as the parts of its actor share them. For that actor's thread only."""
 
 import random
+from functools import cached_property
 
 from actors.callbacks import Done
 from actors.guild.model_caches import ModelCaches
@@ -24,9 +25,13 @@ class GuildContext:
         self.guild = Guild(info, GuildState.from_stored(self._saved), ports.file, clock.now())
         self.caches = ModelCaches(info.id, models)
         self.rng = random.Random(ports.seed)
-        # Apart from `rng`, so that what the model says never shifts a later decision.
-        self.variety = random.Random(ports.seed)
+        self.persona_read_until = 0.0
         self._shadow = ShadowChat(ports.chat)
+
+    @cached_property
+    def variety(self) -> random.Random:
+        """Apart from `rng`, so that what the model says never shifts a later decision."""
+        return random.Random(self.ports.seed)
 
     @property
     def chat(self) -> Chat:

@@ -1,6 +1,6 @@
 """Keeps track of whose text the chat model may hold in its cache, channel by channel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from actors.inference.jobs import ModelQueue
 from models.chat.erasure import Erasure
@@ -11,11 +11,16 @@ class ModelCaches:
     def __init__(self, guild_id: int, models: ModelQueue) -> None:
         self._guild_id, self._models = guild_id, models
         self._sources: dict[int, set[Source]] = {}
+        self._newest_ids: dict[int, set[int]] = {}  # of the last prompt alone
 
     def key(self, channel_id: int) -> str:
         return f"{self._guild_id}/{channel_id}"
 
-    def note_shown(self, channel_id: int, messages: Iterable[ChatMessage]) -> None:
+    def cached_ids(self, channel_id: int) -> set[int]:
+        return self._newest_ids.get(channel_id, set())
+
+    def note_shown(self, channel_id: int, messages: Sequence[ChatMessage]) -> None:
+        self._newest_ids[channel_id] = {each.id for each in messages}
         self._sources.setdefault(channel_id, set()).update(each.source for each in messages)
 
     def note_answered(self, channel_id: int, messages: Iterable[ChatMessage]) -> None:
@@ -32,5 +37,6 @@ class ModelCaches:
             self.drop(channel_id)
 
     def drop(self, channel_id: int) -> None:
+        self._newest_ids.pop(channel_id, None)
         if self._sources.pop(channel_id, None):
             self._models.drop_cache(self.key(channel_id))

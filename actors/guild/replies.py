@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from actors.guild import feed_sharing
+from actors.guild import feed_sharing, prompts
 from actors.guild.context import GuildContext
 from actors.guild.outcomes import Attempt, Outcomes
+from actors.guild.readings import Readings
 from actors.guild.reply_queue import SECONDS_TO_REPLY, ReplyQueue, reply_deadline
 from actors.guild.tasks import SOURCE_ERASED, Task, Tasks, Work
 from actors.guild.writing import Writing
@@ -14,6 +15,7 @@ from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender, Source
 from models.chat.wording import wording
 from models.replies.cleaning import split_message
+from models.replies.hints import COMMANDS, Hint
 from models.speaking.decision import Action, Decision
 from models.speaking.engine import Situation
 from models.speaking.spending import Reservation
@@ -23,15 +25,36 @@ SECONDS_TO_CHAT = 120
 # After this many it is shown only the message that it answers, so that edits cannot stall it.
 MAX_RESTARTS_WITH_CONTEXT = 2
 
+_NO_ANSWER_TO_GIVE = "Sorry, I don't have a good answer to that one."
+_GIVING_UP = {
+    Hint.GOADING: "I'll pass on that one.",
+    Hint.CANNOT_DO: "Sorry, I can't do that. I can only chat.",
+    Hint.IDENTITY: "I'm a bot, not a person.",
+    Hint.USAGE: COMMANDS,
+}
+_SHRUG = "🤷"
+
 
 class Replies:
     def __init__(
-        self, context: GuildContext, tasks: Tasks, outcomes: Outcomes, queue: ReplyQueue
+        self,
+        context: GuildContext,
+        tasks: Tasks,
+        outcomes: Outcomes,
+        readings: Readings,
+        queue: ReplyQueue,
     ) -> None:
         self._context, self._tasks, self._outcomes, self._queue = context, tasks, outcomes, queue
+        self._readings = readings
 
     def on_typing(self, channel_id: int, member_id: int) -> None:
-        pass
+        conversation = self._context.guild.conversations.get(channel_id)
+        if conversation and conversation.exchange and conversation.exchange.partner_id == member_id:
+            self.read_ahead(conversation)
+
+    def read_ahead(self, conversation: Conversation) -> None:
+        if not self._queue.is_writing_in(conversation.channel_id):
+            prompts.read_ahead(self._context, conversation)
 
     def speak(
         self, decision: Decision, situation: Situation, respond: Respond | None = None
@@ -45,17 +68,19 @@ class Replies:
             Work.MESSAGE, _deadline(decision, now), situation.channel_id, decision.message, decision
         )
         task.addressed = situation.addressed
-        self._tasks.start(task, self._deliver(task, attempt, situation.conversation))
+        self._tasks.start(task, self._deliver(task, attempt, situation))
 
-    async def _deliver(self, task: Task, attempt: Attempt, conversation: Conversation) -> None:
-        context, decision, channel_id = self._context, attempt.decision, conversation.channel_id
+    async def _deliver(self, task: Task, attempt: Attempt, situation: Situation) -> None:
+        context, decision, conversation = self._context, attempt.decision, situation.conversation
+        channel_id = conversation.channel_id
         reservation = Reservation(context.guild, conversation, decision, attempt.started)
         context.save()
         sent_ids: list[int] = []
         if decision.fixed_text:
             text = await self._post(task, conversation, decision.fixed_text, sent_ids)
         else:
-            text = await self._write_and_post(task, decision, conversation, sent_ids)
+            writing = Writing(context, self._tasks, self._readings, task, situation)
+            text = await self._write_and_post(task, writing, conversation, sent_ids)
         if sent_ids or text is NO_ANSWER:
             reservation.spend(feed_sharing.chosen_feeds(context), context.clock.now())
         else:
@@ -65,16 +90,19 @@ class Replies:
             self._outcomes.give_up(attempt, text)
         else:
             self._outcomes.posted(attempt, sent_ids[0], text)
+        if task.addressed and not decision.fixed_text and writing.has_no_answer:
+            await self._show_giving_up(task, writing.guidance.hint, conversation)
         if not context.guild.talks_in(conversation):
             context.caches.drop(channel_id)
+        elif sent_ids:
+            prompts.read_ahead(context, conversation)
         self._queue.wake_next(channel_id)
 
     async def _write_and_post(
-        self, task: Task, decision: Decision, conversation: Conversation, sent_ids: list[int]
+        self, task: Task, writing: Writing, conversation: Conversation, sent_ids: list[int]
     ) -> str | WhyNot:
         """Starts again whenever a message that the model was shown is erased."""
         chat, place = self._context.chat, self._context.place(conversation.channel_id)
-        writing = Writing(self._context, self._tasks, task, decision, conversation)
         text: str | WhyNot = SOURCE_ERASED
         for restarts in range(MAX_RESTARTS_WITH_CONTEXT + 2):
             chat.typing(place, True)
@@ -89,6 +117,25 @@ class Replies:
             if text is not SOURCE_ERASED or sent_ids:
                 break
         return text
+
+    async def _show_giving_up(self, task: Task, hint: Hint, conversation: Conversation) -> None:
+        """Silence after a direct question would look like a fault or a snub."""
+        assert task.decision is not None and task.message is not None
+        context, text = self._context, _GIVING_UP.get(hint, _NO_ANSWER_TO_GIVE)
+        place = context.place(conversation.channel_id)
+        if wording(text) in conversation.said:
+            if not context.chat.obstacle(place, "react"):
+                shrug = partial(context.chat.react, place, task.message.id, _SHRUG)
+                await self._tasks.post(task, shrug)
+            return
+        decision = task.decision._replace(reason="gave_up", detail="No draft was fit to post.")
+        attempt = self._outcomes.begin(decision, context.clock.now(), None)
+        sent_ids: list[int] = []
+        posted = await self._post(task, conversation, text, sent_ids)
+        if isinstance(posted, WhyNot):
+            self._outcomes.give_up(attempt, posted)
+        else:
+            self._outcomes.posted(attempt, sent_ids[0], text)
 
     async def _post(
         self, task: Task, conversation: Conversation, text: str, sent_ids: list[int]

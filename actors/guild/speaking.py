@@ -3,7 +3,7 @@
 from actors.guild import feed_sharing
 from actors.guild.context import GuildContext
 from actors.guild.outcomes import Outcomes
-from actors.guild.readings import ReadMessage
+from actors.guild.readings import Readings, ReadMessage
 from actors.guild.replies import Replies
 from actors.guild.reply_queue import ReplyQueue
 from actors.guild.tasks import Tasks, Work
@@ -27,11 +27,13 @@ _BUSY = Refusal("busy", f"It was already writing in {MAX_CHANNELS_AT_ONCE} chann
 
 
 class Speaking:
-    def __init__(self, context: GuildContext, tasks: Tasks, outcomes: Outcomes) -> None:
+    def __init__(
+        self, context: GuildContext, tasks: Tasks, outcomes: Outcomes, readings: Readings
+    ) -> None:
         self._context, self._tasks, self._outcomes = context, tasks, outcomes
         self._engine = DecisionEngine(context.guild)
         self._queue = ReplyQueue(context, tasks, outcomes)
-        self._replies = Replies(context, tasks, outcomes, self._queue)
+        self._replies = Replies(context, tasks, outcomes, readings, self._queue)
 
     def on_message(
         self, read: ReadMessage, addressed: Addressed | None, why_not: WhyNot | None

@@ -1,18 +1,26 @@
-"""Has the chat model write a message, from the text that it may be shown."""
+"""Has the chat model write a message, and checks it before it may be posted."""
 
+from dataclasses import replace
 from functools import partial
 
+from actors.guild import prompts
 from actors.guild.context import GuildContext
+from actors.guild.readings import Readings
 from actors.guild.tasks import Task, Tasks
 from actors.inference.jobs import Priority
 from models.chat.consent import Purpose, against_use, with_allowed_quote
-from models.chat.conversation import MAX_LINES, Conversation, as_line
-from models.chat.messages import ChatMessage
-from models.chat.wording import near_copy, wording
+from models.chat.conversation import as_line
+from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import TEXT_KEPT_FOR
 from models.guild.moods import MOODS
+from models.replies import checks
 from models.replies.cleaning import clean_reply
+from models.replies.context import lines_that_matter, wide_view
+from models.replies.hints import Guidance, Hint, hint_for, needs_clock
+from models.replies.markup import as_spoiler, has_spoiler
+from models.replies.prompt import speaker_name
 from models.speaking.decision import Action, Decision, Trigger
+from models.speaking.engine import Situation
 from models.why_not import Failure, Refusal, WhyNot
 from models.work import Completion, ReplyKind, ReplyRequest
 
@@ -29,18 +37,23 @@ _REPEAT = Refusal("repeat", "It could only think of something it had just said."
 
 
 class Writing:
+    """For one task."""
+
     def __init__(
         self,
         context: GuildContext,
         tasks: Tasks,
+        readings: Readings,
         task: Task,
-        decision: Decision,
-        conversation: Conversation,
+        situation: Situation,
     ) -> None:
-        self._context, self._tasks, self._task = context, tasks, task
-        self._decision, self._conversation = decision, conversation
-        now = context.clock.now()
+        assert task.decision is not None
+        self._context, self._tasks, self._readings, self._task = context, tasks, readings, task
+        self._decision, self._conversation = task.decision, situation.conversation
+        self._reading, now = situation.reading, context.clock.now()
         self._since = min(task.message.time, now) if task.addressed and task.message else now
+        self.guidance = self._guidance(task.message) if task.message else Guidance(Hint.NONE)
+        self.has_no_answer = False  # every draft was turned down
 
     async def catch_up(self) -> None:
         """Fetches the channel's earlier messages, once."""
@@ -64,50 +77,105 @@ class Writing:
             )
 
     async def write(self, with_context: bool) -> str | WhyNot:
-        flaw: WhyNot = _JUNK
-        for _ in range(MAX_ATTEMPTS):
-            completion = await self._ask_model(with_context)
+        if self._task.stopped:
+            return self._task.stopped
+        request = self._request(with_context)
+        why_not: WhyNot = _JUNK
+        bearable = None
+        for attempt in range(1, MAX_ATTEMPTS + 1):
+            seed, is_retry = self._context.variety.getrandbits(31), attempt > 1
+            opening = self.guidance.opening() if attempt == MAX_ATTEMPTS else ""
+            completion = await self._ask_model(
+                replace(request, seed=seed, is_retry=is_retry, opening=opening)
+            )
             if isinstance(completion, WhyNot):
                 return completion
             speakers = [message.author for message in self._task.uses]
-            text = clean_reply(completion, self._context.guild.settings.persona.name, speakers)
+            text = clean_reply(
+                completion, request.persona.name, speakers, request.length.is_a_piece
+            )
             if not text:
-                flaw = _JUNK
-            elif any(near_copy(wording(text), line) for line in self._conversation.said):
-                flaw = _REPEAT
-            else:
-                return f"{text}\n{self._decision.post.link}" if self._decision.post else text
-        return flaw
+                continue
+            flaw = checks.worst_flaw(text, self._surroundings(request))
+            if flaw is None:
+                return self._finished(text, request)
+            if flaw.is_bearable:
+                bearable = text
+            unfit = Refusal("unfit", f"What it wrote {flaw.what}.")
+            why_not = _REPEAT if flaw is checks.REPEAT else unfit
+        self.has_no_answer = bearable is None
+        return why_not if bearable is None else self._finished(bearable, request)
 
-    async def _ask_model(self, with_context: bool) -> Completion | WhyNot:
-        context, guild, task = self._context, self._context.guild, self._task
-        decision, target, channel_id = self._decision, task.message, self._conversation.channel_id
-        if task.stopped:
-            return task.stopped
-        earlier = self._conversation.messages if with_context and target else []
-        lines = [*(m for m in earlier if target and m.id != target.id), *filter(None, [target])]
-        lines = lines[-MAX_LINES:]
+    def _guidance(self, target: ChatMessage) -> Guidance:
+        hint = hint_for(target.text, self._reading, self._decision.action is Action.REPLY)
+        time = prompts.local_time(self._context) if needs_clock(target.text, hint) else None
+        return Guidance(hint, speaker_name(as_line(target)), self._reading.language, time)
+
+    def _request(self, with_context: bool) -> ReplyRequest:
+        context, task, decision = self._context, self._task, self._decision
+        target, channel_id = task.message, self._conversation.channel_id
+        earlier = self._earlier_lines(target) if target and with_context else []
         quoted = target.quoted if with_context and target and target.quoted else None
-        quoted = quoted if quoted and quoted.text else None
-        request = ReplyRequest(
-            conversation=context.caches.key(channel_id),
-            persona=guild.settings.persona,
-            mood_line=MOODS[guild.state.mood].prompt_line,
-            history=tuple(map(as_line, lines)),
+        quoted = quoted if quoted and as_line(quoted).text else None
+        task.uses, task.was_erased_from = (*earlier, *filter(None, [target, quoted])), False
+        mood = MOODS[context.guild.state.mood]
+        request = prompts.base_request(context, channel_id, earlier)
+        return replace(
+            request,
+            note=self.guidance.note(request.persona.name, mood, bool(earlier or quoted)),
+            history=(*request.history, as_line(target)) if target else (),
             kind=_KINDS.get(decision.action, ReplyKind.ANSWER),
             subject=decision.post.title if decision.post else decision.subject,
             quoted=as_line(quoted) if quoted else None,
-            seed=context.variety.getrandbits(31),
+            length=request.length._replace(is_a_piece=self.guidance.hint is Hint.PIECE),
         )
-        task.uses, task.was_erased_from = (*lines, *filter(None, [quoted])), False
-        context.caches.note_shown(channel_id, task.uses)
-        terms = context.terms(_priority(decision), self._since, task.deadline)
+
+    def _earlier_lines(self, target: ChatMessage) -> list[ChatMessage]:
+        earlier = [each for each in self._conversation.messages if each.id != target.id]
+        cached = self._context.caches.cached_ids(target.channel_id)
+        if (
+            self._context.models.reads_quickly()
+            or self.guidance.hint is Hint.FROM_CHAT
+            or not self._reading.is_by_reader
+        ):
+            return wide_view(earlier, cached)
+
+        def embed(message: ChatMessage) -> bytes:
+            reading = self._reading if message is target else self._readings.known(message)
+            return reading.embedding if reading else b""
+
+        return lines_that_matter(earlier, target, cached, embed)
+
+    async def _ask_model(self, request: ReplyRequest) -> Completion | WhyNot:
+        context, task, channel_id = self._context, self._task, self._conversation.channel_id
+        if task.message:
+            context.caches.note_shown(channel_id, task.uses)
+        terms = context.terms(_priority(self._decision), self._since, task.deadline)
         completion: Completion | WhyNot = await self._tasks.call(
             task, partial(context.models.write, request, terms)
         )
-        if target and isinstance(completion, Completion):
+        if task.message and isinstance(completion, Completion):
             context.caches.note_answered(channel_id, task.uses)
         return completion
+
+    def _surroundings(self, request: ReplyRequest) -> checks.Surroundings:
+        target = self._task.message
+        heard = [each for each in self._task.uses if each.sender is not Sender.SELF]
+        return checks.Surroundings(
+            self.guidance,
+            request.persona.name,
+            request.persona.description,
+            asked=as_line(target).text if target else "",
+            heard=[as_line(each).text for each in heard if not target or each.id != target.id],
+            members=list({each.author for each in (*heard, *self._conversation.messages)}),
+            said=self._conversation.said,
+            blocked_words=self._context.guild.settings.blocked_words,
+        )
+
+    def _finished(self, text: str, request: ReplyRequest) -> str:
+        if any(has_spoiler(line.text) for line in (*request.history[-1:], request.quoted) if line):
+            text = as_spoiler(text)
+        return f"{text}\n{self._decision.post.link}" if self._decision.post else text
 
 
 def _priority(decision: Decision) -> Priority:

@@ -8,7 +8,7 @@ import structlog
 
 from actors.callbacks import TOO_LATE
 from actors.inference.job_queue import JobQueue
-from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority
+from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, ReadAhead
 from actors.inference.port import (
     JobDone,
     JobFailed,
@@ -37,7 +37,7 @@ class FromModel:
     event: ModelEvent
 
 
-InferenceMessage = Job | CancelJob | DropCache | FromModel
+InferenceMessage = Job | CancelJob | ReadAhead | DropCache | FromModel
 
 
 class Workload(NamedTuple):
@@ -55,6 +55,7 @@ class ModelHost:
     hang_seconds: float
     on_state: Callable[[ModelState], object]
     mailbox: Mailbox[InferenceMessage | Alarm] = field(default_factory=Mailbox)
+    reads_quickly: bool = False
     has_crashed: bool = False  # until the supervisor starts another actor
     workload: Workload = field(default_factory=Workload)
 
@@ -81,6 +82,9 @@ class InferenceActor(Actor[InferenceMessage]):
                     self._hear(event)
             case CancelJob(job):
                 self._withdraw(job)
+            case ReadAhead(request):
+                if isinstance(self._state, ModelReady):
+                    self._model.read_ahead(request)
             case DropCache(conversation):
                 if isinstance(self._state, ModelReady):
                     self._model.forget(conversation)
@@ -123,6 +127,7 @@ class InferenceActor(Actor[InferenceMessage]):
                 self._finish(job_id, Failure("model_error", reason))
             case ModelReady():
                 self._log.info(f"{self._host.role}.started", pid=event.pid, model=event.name)
+                self._host.reads_quickly = event.reads_quickly
                 self._set_state(event)
             case ModelDied():
                 self._on_death(event)

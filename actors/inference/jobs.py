@@ -33,6 +33,10 @@ class ModelQueue(Protocol):
 
     def write(self, request: ReplyRequest, terms: Terms, done: Done[Completion]) -> Cancel: ...
 
+    def read_ahead(self, request: ReplyRequest) -> None: ...
+
+    def reads_quickly(self) -> bool: ...
+
     def drop_cache(self, conversation: str) -> None: ...
 
     def room(self) -> float:
@@ -51,6 +55,11 @@ class Job:
 @dataclass(frozen=True, slots=True)
 class CancelJob:
     job: Job
+
+
+@dataclass(frozen=True, slots=True)
+class ReadAhead:
+    request: ReplyRequest
 
 
 @dataclass(frozen=True, slots=True)

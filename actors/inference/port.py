@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from models.work import ModelRequest, ModelResult
+from models.work import ModelRequest, ModelResult, ReplyRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +13,7 @@ class ModelReady:
     pid: int | None
     max_reads: int  # how many of each it takes at once
     max_replies: int
+    reads_quickly: bool = True  # so that a long prompt costs a reply little
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,9 @@ class Model(Protocol):
 
     def cancel(self, job_id: int) -> None:
         """Stop work on a job and free its place. No answer is owed for it."""
+
+    def read_ahead(self, request: ReplyRequest) -> None:
+        """A reply after these lines is likely, so it may cache them in idle time."""
 
     def forget(self, conversation: str) -> None:
         """Drop whatever is cached for a conversation."""

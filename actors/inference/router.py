@@ -9,7 +9,7 @@ from functools import partial
 from actors.callbacks import Cancel, Done
 from actors.inference.actor import ModelHost, ModelState, Role
 from actors.inference.job_queue import QUEUE_LIMITS
-from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, Terms
+from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, ReadAhead, Terms
 from actors.inference.port import Model
 from actors.runtime.actor import Clock
 from models.reading import second_opinion
@@ -65,6 +65,12 @@ class Router:
 
     def write(self, request: ReplyRequest, terms: Terms, done: Done[Completion]) -> Cancel:
         return _submit(self._routes[Capability.WRITE], Job(request, terms, done))
+
+    def read_ahead(self, request: ReplyRequest) -> None:
+        self._routes[Capability.WRITE].mailbox.put(ReadAhead(request))
+
+    def reads_quickly(self) -> bool:
+        return self._routes[Capability.WRITE].reads_quickly
 
     def drop_cache(self, conversation: str) -> None:
         self._routes[Capability.WRITE].mailbox.put(DropCache(conversation))

@@ -16,7 +16,6 @@ from adapters.config.loading import Config
 from adapters.doctor.report import Report
 from models.emoji.ranking import rank
 from models.errors import GuildmateError
-from models.guild.moods import WAKING
 from models.reading.reading import Reading
 from models.replies.cleaning import clean_reply
 from models.why_not import WhyNot
@@ -68,7 +67,7 @@ async def _check_pick(report: Report, actors: ActorSystem) -> None:
 async def _check_reply(report: Report, actors: ActorSystem, config: Config) -> None:
     persona = config.file.resolve(0, {}).persona
     history = (Line(1, _ASKER, f"Hi {persona.name}, how is your day going?"),)
-    request = ReplyRequest("doctor", persona, WAKING[0].prompt_line, history)
+    request = ReplyRequest("doctor", persona, "", history)
     written: Completion
     written, seconds = await _timed(actors, partial(actors.models.write, request), SECONDS_TO_REPLY)
     text = clean_reply(written, persona.name, [_ASKER])

@@ -1,12 +1,14 @@
 """Reads messages with a chat model that can score words, here or on a server."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Protocol
 
 from actors.inference.port import JobDone, JobFailed
 from models.reading import second_opinion, words
 from models.reading.excerpts import combine, excerpts
+from models.reading.language import foreign_language
 from models.reading.reading import Reading
 from models.reading.second_opinion import HARMLESS_PROBES, RISKY_PROBES, Calibration
 from models.reading.word_prompt import Question, Scores, without_cues
@@ -40,8 +42,10 @@ class WordReader:
         events: list[JobDone | JobFailed] = [
             self._judge(job_id, job.text) for job_id, job in jobs.items() if job.danger_only
         ]
-        if readings:
-            events += map(JobDone, readings, self._read([job.text for job in readings.values()]))
+        texts = [job.text for job in readings.values()]
+        for job_id, reading in zip(readings, self._read(texts) if texts else (), strict=True):
+            language = foreign_language(jobs[job_id].text) if jobs[job_id].addressed else ""
+            events.append(JobDone(job_id, replace(reading, language=language)))
         return events
 
     def _read(self, texts: Sequence[str]) -> list[Reading]:

@@ -20,7 +20,7 @@ from models.errors import GuildmateError
 from models.moment import DAY
 from models.reading.reading import Reading
 from models.settings.guild_settings import SettingsFile
-from models.work import Completion, ModelRequest, ReadRequest
+from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
 
 REPLAY_ID = 1  # of its guild, and of its channel
 # Nothing new happens this far into a silence, and one wrong date must not cost years of timers.
@@ -39,6 +39,9 @@ class NoModel:
         self._notify(JobDone(job_id, Reading() if is_read else Completion(f"#{job_id}")))
 
     def cancel(self, job_id: int) -> None:
+        pass
+
+    def read_ahead(self, request: ReplyRequest) -> None:
         pass
 
     def forget(self, conversation: str) -> None:

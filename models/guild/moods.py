@@ -17,18 +17,18 @@ class Mood:
 ASLEEP = Mood("asleep", 0.0, 0.0, 0.0, "💤", "")
 
 WAKING = (
-    Mood("neutral", 0.5, 0.6, 0.5, "🙂", "You feel relaxed and friendly."),
-    Mood("bubbly", 0.9, 0.95, 0.8, "🫧", "You feel bubbly and full of cheer."),
-    Mood("excited", 1.0, 0.85, 0.9, "🤩", "You feel excited and it shows."),
-    Mood("curious", 0.7, 0.75, 0.6, "🔎", "You feel curious and like to ask a question back."),
-    Mood("silly", 0.8, 0.8, 0.85, "🤪", "You feel silly and enjoy a gentle joke."),
-    Mood("caring", 0.5, 0.85, 0.5, "🤗", "You feel caring and speak warmly."),
-    Mood("cozy", 0.35, 0.65, 0.4, "☕", "You feel cozy and unhurried."),
-    Mood("dreamy", 0.3, 0.45, 0.4, "🌙", "You feel dreamy and a little poetic."),
-    Mood("serious", 0.55, 0.4, 0.3, "🧐", "You feel serious and speak plainly."),
-    Mood("wistful", 0.25, 0.35, 0.3, "🍂", "You feel wistful and speak softly."),
-    Mood("shy", 0.3, 0.2, 0.25, "🙈", "You feel shy and use few words."),
-    Mood("sleepy", 0.1, 0.3, 0.2, "🥱", "You feel sleepy and keep it very brief."),
+    Mood("neutral", 0.5, 0.6, 0.5, "🙂", ""),
+    Mood("bubbly", 0.9, 0.95, 0.8, "🫧", "You feel bubbly."),
+    Mood("excited", 1.0, 0.85, 0.9, "🤩", "You feel excited."),
+    Mood("curious", 0.7, 0.75, 0.6, "🔎", "You feel curious."),
+    Mood("silly", 0.8, 0.8, 0.85, "🤪", "You feel silly."),
+    Mood("caring", 0.5, 0.85, 0.5, "🤗", "You feel caring."),
+    Mood("cozy", 0.35, 0.65, 0.4, "☕", "You feel cozy."),
+    Mood("dreamy", 0.3, 0.45, 0.4, "🌙", "You feel dreamy."),
+    Mood("serious", 0.55, 0.4, 0.3, "🧐", "You feel serious."),
+    Mood("wistful", 0.25, 0.35, 0.3, "🍂", "You feel wistful."),
+    Mood("shy", 0.3, 0.2, 0.25, "🙈", "You feel shy."),
+    Mood("sleepy", 0.1, 0.3, 0.2, "🥱", "You feel sleepy."),
 )
 
 MOODS = {mood.name: mood for mood in (*WAKING, ASLEEP)}

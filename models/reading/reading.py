@@ -42,6 +42,7 @@ class Reading:
     asked: Asked = Asked.NONE
     danger: float = 0  # the probability that it speaks of suicide or self-harm
     worth: float = 0  # how much a reaction is wanted, from 0 to 1
+    language: str = ""  # its name, if the message was said to the bot and is not in English
     embedding: bytes = b""  # a unit vector of float16, from the reader only
 
     def chance_of(self, *news: str) -> float:
@@ -50,7 +51,7 @@ class Reading:
     def for_keeping(self) -> "Reading":
         """A small copy. Names that came from another process would each take memory again."""
         feelings = {sys.intern(name): chance for name, chance in self.feelings.items()}
-        return replace(self, feelings=feelings, embedding=b"")
+        return replace(self, feelings=feelings)
 
     @property
     def is_by_reader(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from models.replies.markup import close_markup, without_code
 from models.work import Completion
 
 MESSAGE_LIMIT = 2000
@@ -11,27 +12,43 @@ _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*</think>", re.DOTALL | re
 _CONTROL_TOKEN = re.compile(r"<\|[\w▁-]{1,30}\|>|<(?:end|start)_of_turn>|</s>|\[/?INST\]")
 _ANY_SPEAKER = re.compile(r"\n\s*\**[A-Z][\w.-]{1,31}\**:\**[ \t]+\S")
 _SENTENCE_END = re.compile(r"(?:(?<!\d)\.|\.(?=\s\D)|[!?…~])[\"')*]*(?=\s|\Z)|[。！？]")
+_NOTE = re.compile(r"\n\s*(?:Answer \S+ as |\(?Note:)")
+_STAGE_DIRECTION = re.compile(r"\A\([^()\n]{1,80}\)\s+(?=\S)")
+_OFFER_OF_HELP = re.compile(
+    r"(?<=[.!?]) (?:How|What) (?:can|may) I (?:help|assist|do for) [^.!?]*\?"
+)
 _BOUNDARIES = (re.compile(r"\n"), _SENTENCE_END, re.compile(r"\s"))
 _STUCK = re.compile(r"(.{3,20}?)\1{9}", re.DOTALL)
 _MASS_MENTION = re.compile(r"@+(?=everyone|here)")
 _RAW_MENTION = re.compile(r"[ \t]*<@[!&]?\d+>")
 
 
-def clean_reply(completion: Completion, own_name: str, speakers: Iterable[str]) -> str:
-    """The bot's own first turn, in whole sentences. Empty if nothing usable is left."""
-    text = _THINKING.sub("", completion.text).strip()
+def clean_reply(
+    completion: Completion, own_name: str, speakers: Iterable[str], is_a_piece: bool = False
+) -> str:
+    """The bot's own first turn, in whole sentences and with its markup closed.
+
+    Empty if nothing usable is left."""
+    text = _STAGE_DIRECTION.sub("", _THINKING.sub("", completion.text).strip())
     text = re.sub(rf"\A(?:[*\[<]*{_any_of([own_name, 'assistant'])}[*\]>]*:\**\s*)+", "", text)
+    speakers = list(speakers)
+    text = re.sub(rf"\A({_any_of(speakers)}): ", r"\1, ", text) if speakers else text
     next_turn = re.compile(rf"(?:\n|(?<=[.!?]) )\s*\**{_any_of([own_name, 'user', *speakers])}\**:")
     whole = text
-    for pattern in (_CONTROL_TOKEN, next_turn, _ANY_SPEAKER):
-        text = pattern.split(text, maxsplit=1)[0]
+    text = _CONTROL_TOKEN.split(text, maxsplit=1)[0]
+    if "```" not in text:  # code is full of lines that look like a speaker's
+        for pattern in (next_turn, _NOTE) if is_a_piece else (next_turn, _NOTE, _ANY_SPEAKER):
+            text = pattern.split(text, maxsplit=1)[0]
     if completion.cut_off and text == whole:
-        text = text[: _last_end(_SENTENCE_END, text)]
+        text = text[: max(_last_end(_SENTENCE_END, text), text.rfind("\n"))]
+    text = _OFFER_OF_HELP.sub("", text)
     # Delivery forbids every ping as well; this keeps them from even looking like one.
     text = _MASS_MENTION.sub("", _RAW_MENTION.sub("", text)).replace("\ufffd", "").strip()
-    text = text.replace("](", "] (")  # a masked link would hide where it leads
+    if "](" in without_code(text):  # a masked link would hide where it leads
+        text = text.replace("](", "] (")
     if text.count('"') == 2 and text[0] == text[-1] == '"':
         text = text[1:-1].strip()
+    text = close_markup(text)
     return "" if _is_junk(text) else text
 
 
@@ -57,5 +74,5 @@ def _last_end(pattern: re.Pattern[str], text: str) -> int:
 
 def _is_junk(text: str) -> bool:
     says_something = any(character.isalnum() or ord(character) >= 0x2600 for character in text)
-    stuck = _STUCK.search(text)
+    stuck = _STUCK.search(without_code(text))
     return not says_something or (stuck is not None and len(stuck[0]) * 4 > len(text))

@@ -1,24 +1,24 @@
-"""What the model is shown when it writes. A conversation's prompt only ever grows at its end,
-so that the model's cache of it stays good."""
+"""What the model is shown when it writes.
+
+The persona comes first, then the chat, and last whatever changes with each reply, so that the
+model's cache of all before that stays good.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from models.work import Line, ReplyKind, ReplyRequest
 
-MAX_REPLY_TOKENS = 80
 TEMPERATURE = 0.5
+RETRY_TEMPERATURE = 0.9
 MIN_P = 0.1
 
-_LINE_CHARACTERS = 1000
-LINE_TOKENS = 256  # as many emoji would cost 3,000
+LINE_CHARACTERS = 1000
 _QUOTE_CHARACTERS = 200
 _NAME_CHARACTERS = 32
-_EVICTION_BLOCK = 4
-_SENTENCE_END = re.compile(r"(?:[^\W\d_]{2}(?<!\b[DM]r|\bvs)\.|[!?])[\"”)]?\s|[。！？]")
 
 
 class Turn(NamedTuple):
@@ -34,11 +34,6 @@ _INSTRUCTIONS = {
 
 # Small models copy the length and manner of these. They are plain, to suit any persona.
 _EXAMPLES = {
-    ReplyKind.ANSWER: (
-        ("Sam: I lost my wallet today", "Oh no, I'm sorry to hear that. Are you okay?"),
-        ("Jo: what's your favourite season?", "Autumn, I think. I like the colours."),
-        ("Lee: baking bread tomorrow", "That sounds good! What kind are you making?"),
-    ),
     ReplyKind.OPEN_TOPIC: (
         ("board games", "Which board game could you play all night?"),
         ("rainy days", "I'm curious, how do you all spend a rainy day?"),
@@ -61,78 +56,39 @@ _EXAMPLES = {
 def reply_turns(request: ReplyRequest) -> list[Turn]:
     persona = request.persona
     system = (
-        f"You are {persona.name}, chatting with friends on Discord. {persona.description}\n"
-        f"Reply to the last message in one or two short sentences. {request.mood_line}"
+        f"You are {persona.name}, a bot who is a regular in a Discord group chat. "
+        f"{persona.description}\n"
+        "Each chat line starts with the name of the member who wrote it. "
+        f"Write only your own next message, in {request.length.in_words}. "
+        "Stay in character, and never sound like a help desk. "
+        "Answer in the language that they wrote in. Never make up facts about the members."
     )
-    turns = [Turn("system", system.strip())]
-    instruction = _INSTRUCTIONS.get(request.kind, "{}")
-    for subject, answer in _examples(request):
-        turns += [Turn("user", instruction.format(subject)), Turn("assistant", answer)]
+    if lines := [each.answer for each in persona.examples if not each.said]:
+        system += "\nHow you talk:\n" + "\n".join(lines)
+    turns = [Turn("system", system)]
     if request.kind is ReplyKind.ANSWER:
+        for said, answer in persona.examples:
+            turns += [Turn("user", f"Sam: {said}"), Turn("assistant", answer)] if said else []
         history = [_unaddressed(line, persona.name) for line in request.history]
-        return turns + _chat_turns(history, request.quoted)
-    subject = _one_line(request.subject, _QUOTE_CHARACTERS)
-    return [*turns, Turn("user", instruction.format(subject))]
+        turns += _chat_turns(history, request.quoted)
+    else:
+        turns += _instruction_turns(request)
+    if request.note:
+        turns[-1] = Turn("user", f"{turns[-1].content}\n\n{request.note}")
+    return turns
 
 
-def _examples(request: ReplyRequest) -> Sequence[tuple[str, str]]:
-    """The last example sets the tone, so they rotate, except where a cache depends on them."""
-    examples = _EXAMPLES[request.kind]
-    first = 0 if request.kind is ReplyKind.ANSWER else request.seed % len(examples)
-    return examples[first:] + examples[:first]
+def temperature(request: ReplyRequest) -> float:
+    return RETRY_TEMPERATURE if request.is_retry else TEMPERATURE
 
 
-def history_budget(room: int) -> int:
-    """Tokens for the lines before the last. Reading them is what makes a reply slow."""
-    return room // 3
-
-
-def cap_lines(request: ReplyRequest, count_tokens: Callable[[str], int]) -> ReplyRequest:
-    def capped(line: Line) -> Line:
-        text = _one_line(line.text, _LINE_CHARACTERS)
-        while (tokens := count_tokens(text)) > LINE_TOKENS:
-            text = _one_line(text, len(text) * (LINE_TOKENS - 8) // tokens)
-        return replace(line, text=text)
-
-    quoted = request.quoted and capped(request.quoted)
-    return replace(request, history=tuple(map(capped, request.history)), quoted=quoted)
-
-
-def fit_request(
-    request: ReplyRequest, size: Callable[[ReplyRequest], int], room: int
-) -> ReplyRequest:
-    """Shortens a request until its prompt's `size` leaves space for a reply in `room` tokens.
-
-    Old lines go first, in blocks so that the cut seldom moves. The last line and the
-    persona are clipped only as a last resort.
-    """
-    shortest = replace(request, history=request.history[-1:])
-    limit = room - MAX_REPLY_TOKENS
-    needed = size(shortest)
-    if needed > limit:
-        return _clip(shortest, size, limit)
-    limit = min(limit, needed + history_budget(room))
-    for start in range(0, len(request.history) - 1, _EVICTION_BLOCK):
-        shorter = replace(request, history=request.history[start:])
-        if size(shorter) <= limit:
-            return shorter
-    return shortest
-
-
-def _clip(request: ReplyRequest, size: Callable[[ReplyRequest], int], limit: int) -> ReplyRequest:
-    request = replace(request, quoted=None)
-    while size(request) > limit:
-        description = request.persona.description
-        text = request.history[0].text if request.history else ""
-        if len(text) > max(len(description), 1):
-            line = replace(request.history[0], text=text[: len(text) * 3 // 4])
-            request = replace(request, history=(line,))
-        elif description:
-            clipped = {"description": description[: len(description) * 3 // 4]}
-            request = replace(request, persona=request.persona.model_copy(update=clipped))
-        else:
-            raise ValueError("The model's context is too small for a reply. Use another model.")
-    return request
+def _instruction_turns(request: ReplyRequest) -> list[Turn]:
+    instruction, examples = _INSTRUCTIONS[request.kind], _EXAMPLES[request.kind]
+    first = request.seed % len(examples)  # the last example sets the tone, so they rotate
+    turns = []
+    for subject, answer in examples[first:] + examples[:first]:
+        turns += [Turn("user", instruction.format(subject)), Turn("assistant", answer)]
+    return [*turns, Turn("user", instruction.format(one_line(request.subject, _QUOTE_CHARACTERS)))]
 
 
 def alternate(turns: Sequence[Turn]) -> list[Turn]:
@@ -143,26 +99,19 @@ def alternate(turns: Sequence[Turn]) -> list[Turn]:
     ]
 
 
-def has_said_enough(text: str) -> bool:
-    """True once a reply has finished a line, or two sentences of some substance."""
-    text = text.lstrip()
-    ends = [match.end() for match in _SENTENCE_END.finditer(text + " ")]
-    return "\n" in text.replace(":\n", "") or (len(ends) >= 2 and ends[-1] >= 40)
-
-
 def _chat_turns(history: Sequence[Line], quoted: Line | None) -> list[Turn]:
     """Overheard lines share a turn, which saves tokens. A line that is answered has its own."""
     turns: list[Turn] = []
     for own, group in groupby(history, key=lambda line: line.own):
         if own:
-            turns += [Turn("assistant", _one_line(line.text, _LINE_CHARACTERS)) for line in group]
+            turns += [Turn("assistant", line.text) for line in group]
             continue
         *overheard, answered = group
         if overheard:
             turns.append(Turn("user", "\n".join(map(_spoken, overheard))))
         if quoted and answered is history[-1] and not _is_just_before(quoted, history):
-            quote = _one_line(quoted.text, _QUOTE_CHARACTERS)
-            turns.append(Turn("user", f'(Earlier, {_name(quoted)} said: "{quote}")'))
+            quote = one_line(quoted.text, _QUOTE_CHARACTERS)
+            turns.append(Turn("user", f'(Earlier, {speaker_name(quoted)} said: "{quote}")'))
         turns.append(Turn("user", _spoken(answered)))
     return turns
 
@@ -170,7 +119,9 @@ def _chat_turns(history: Sequence[Line], quoted: Line | None) -> list[Turn]:
 def _unaddressed(line: Line, own_name: str) -> Line:
     """Small models echo a name that opens a message, and so end up talking to themselves."""
     name = re.escape(own_name)
-    return replace(line, text=re.sub(rf"(?i)\A(?:@{name},?|{name}[,:])\s+(?=\S)", "", line.text))
+    before_a_sentence = rf"{name}(?= (?!(?:is|was|and|has|[a-z]+[^s\W]s)\b(?! it| there))\S+ \S)"
+    calling = rf"(?i)\A(?:@{name},?|{name}[,:]|{before_a_sentence})\s+(?=\S)"
+    return replace(line, text=re.sub(calling, "", line.text))
 
 
 def _is_just_before(quoted: Line, history: Sequence[Line]) -> bool:
@@ -178,14 +129,14 @@ def _is_just_before(quoted: Line, history: Sequence[Line]) -> bool:
 
 
 def _spoken(line: Line) -> str:
-    return f"{_name(line)}: {_one_line(line.text, _LINE_CHARACTERS)}"
+    return f"{speaker_name(line)}: {one_line(line.text, LINE_CHARACTERS)}"
 
 
-def _name(line: Line) -> str:
-    return "you" if line.own else _one_line(line.speaker, _NAME_CHARACTERS)
+def speaker_name(line: Line) -> str:
+    return "you" if line.own else one_line(line.speaker, _NAME_CHARACTERS)
 
 
-def _one_line(text: str, limit: int) -> str:
+def one_line(text: str, limit: int) -> str:
     """Without line breaks nobody can fake another's line. A long text keeps its two ends."""
     text = " ".join(text.split())
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"

@@ -1,4 +1,4 @@
-"""Conversations kept ready between replies, within a fixed amount of memory."""
+"""Conversations and personas kept ready between replies, within a fixed amount of memory."""
 
 from dataclasses import dataclass
 
@@ -10,8 +10,7 @@ _MOST_CONVERSATIONS = 1024
 
 
 @dataclass(frozen=True, slots=True)
-class CachedConversation:
-    first_id: int  # the message that its prompt starts from
+class CachedTokens:
     tokens: list[int]
     state: NDArray[np.uint8]  # llama.cpp's cache of those tokens
 
@@ -19,14 +18,16 @@ class CachedConversation:
 class KvCache:
     def __init__(self, capacity_bytes: int) -> None:
         self._capacity = capacity_bytes
-        self._items: dict[str, CachedConversation] = {}  # least recently used first
+        self._items: dict[str, CachedTokens] = {}  # least recently used first
 
     @property
     def used_bytes(self) -> int:
         return sum(len(item.state) for item in self._items.values())
 
-    def get(self, conversation: str) -> CachedConversation | None:
-        return self._items.get(conversation)
+    def get(self, conversation: str) -> CachedTokens | None:
+        if item := self._items.pop(conversation, None):
+            self._items[conversation] = item
+        return item
 
     def discard(self, conversation: str) -> None:
         self._items.pop(conversation, None)
@@ -38,5 +39,5 @@ class KvCache:
             self.discard(next(iter(self._items)))
         return True
 
-    def put(self, conversation: str, item: CachedConversation) -> None:
+    def put(self, conversation: str, item: CachedTokens) -> None:
         self._items[conversation] = item

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import llama_cpp as lib
 
 from adapters.llm.llama.native import Context, Weights
-from models.replies.prompt import MIN_P, TEMPERATURE
+from models.replies.prompt import MIN_P
 
 _TOP_K = 40
 _REPEAT_WINDOW = 128
@@ -14,7 +14,12 @@ _REPEAT_PENALTY = 1.1
 
 class Sampler:
     def __init__(
-        self, weights: Weights, seed: int, banned: Sequence[int], said: Iterable[int]
+        self,
+        weights: Weights,
+        seed: int,
+        temperature: float,
+        banned: Sequence[int],
+        said: Iterable[int],
     ) -> None:
         """`said` is what it wrote lately, which it is nudged away from repeating."""
         biases = [lib.llama_logit_bias(token, -float("inf")) for token in banned]
@@ -27,7 +32,7 @@ class Sampler:
                 weights.vocab_size, _REPEAT_WINDOW, _REPEAT_PENALTY, 0, 0
             ),
             lib.llama_sampler_init_min_p(MIN_P, 1),
-            lib.llama_sampler_init_temp(TEMPERATURE),
+            lib.llama_sampler_init_temp(temperature),
             lib.llama_sampler_init_dist(seed % lib.LLAMA_DEFAULT_SEED),
         ):
             lib.llama_sampler_chain_add(self._chain, stage)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from os import getpid
 
@@ -15,6 +16,7 @@ from adapters.llm.process.protocol import (
     Abandon,
     DropConversation,
     LoadChatModel,
+    Preload,
     Submit,
     WorkerCommand,
 )
@@ -49,7 +51,7 @@ class ChatLoop:
         self._reads: dict[int, ReadRequest] = {}
         self._read_at = -float("inf")
         self._owed_to_replies = 0.0
-        send(ModelReady(load.path.stem, getpid(), 2 * BATCH_MESSAGES, MAX_REPLIES))
+        send(ModelReady(load.path.stem, getpid(), 2 * BATCH_MESSAGES, MAX_REPLIES, self._on_gpu))
 
     @property
     def has_work(self) -> bool:
@@ -64,6 +66,9 @@ class ChatLoop:
                     self._writer.add(job_id, request)
                 except ValueError as error:
                     self._send(JobFailed(job_id, str(error)))
+            case Preload(request):
+                with suppress(ValueError):  # the reply itself will say what is wrong
+                    self._writer.read_ahead(request)
             case Abandon(job_id):
                 self._reads.pop(job_id, None)
                 self._writer.cancel(job_id)

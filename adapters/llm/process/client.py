@@ -12,9 +12,16 @@ from typing import IO
 
 from actors.inference.port import ModelDied, ModelEvent
 from adapters.llm.event_gate import EventGate
-from adapters.llm.process.protocol import Abandon, DropConversation, Load, Submit, WorkerCommand
+from adapters.llm.process.protocol import (
+    Abandon,
+    DropConversation,
+    Load,
+    Preload,
+    Submit,
+    WorkerCommand,
+)
 from adapters.llm.process.spawning import start_module
-from models.work import ModelRequest
+from models.work import ModelRequest, ReplyRequest
 
 
 class ChildModel:
@@ -31,6 +38,9 @@ class ChildModel:
 
     def cancel(self, job_id: int) -> None:
         self._send(Abandon(job_id))
+
+    def read_ahead(self, request: ReplyRequest) -> None:
+        self._send(Preload(request))
 
     def forget(self, conversation: str) -> None:
         self._send(DropConversation(conversation))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from models.work import ModelRequest
+from models.work import ModelRequest, ReplyRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,4 +42,9 @@ class DropConversation:
     conversation: str
 
 
-WorkerCommand = Submit | Abandon | DropConversation
+@dataclass(frozen=True, slots=True)
+class Preload:
+    request: ReplyRequest
+
+
+WorkerCommand = Submit | Preload | Abandon | DropConversation

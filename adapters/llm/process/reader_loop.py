@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import getpid
 
 import numpy as np
@@ -13,6 +13,7 @@ from adapters.llm.llama.native import Weights
 from adapters.llm.process.protocol import Abandon, LoadReader, Submit, WorkerCommand
 from models.reading.excerpts import combine, excerpts
 from models.reading.heads import Heads
+from models.reading.language import foreign_language
 from models.reading.reading import Reading
 from models.work import ReadRequest
 
@@ -25,6 +26,7 @@ _THREADS = 1
 class _Message:
     job_id: int
     excerpts: list[str]
+    language: str
     parts: list[Reading] = field(default_factory=list)
 
 
@@ -44,7 +46,8 @@ class ReaderLoop:
     def obey(self, command: WorkerCommand) -> None:
         match command:
             case Submit(job_id, ReadRequest(text, addressed)):
-                self._waiting.append(_Message(job_id, excerpts(text, addressed)))
+                language = foreign_language(text) if addressed else ""
+                self._waiting.append(_Message(job_id, excerpts(text, addressed), language))
             case Abandon(job_id):
                 self._waiting = deque(each for each in self._waiting if each.job_id != job_id)
 
@@ -57,4 +60,8 @@ class ReaderLoop:
             if len(message.parts) < len(message.excerpts):
                 self._waiting.append(message)
             else:
-                self._send(JobDone(message.job_id, combine(message.parts)))
+                self._send(
+                    JobDone(
+                        message.job_id, replace(combine(message.parts), language=message.language)
+                    )
+                )

@@ -18,14 +18,9 @@ from adapters.llm.server.api import ServerApi, ServerError
 from adapters.llm.server.scorers import ChatScorer, LlamaServerScorer
 from adapters.llm.word_reader import WordReader
 from models.errors import GuildmateError, InputError
-from models.replies.prompt import (
-    MAX_REPLY_TOKENS,
-    TEMPERATURE,
-    cap_lines,
-    fit_request,
-    has_said_enough,
-    reply_turns,
-)
+from models.replies.fitting import cap_lines, fit_request, reply_room
+from models.replies.length import Length, has_said_enough
+from models.replies.prompt import reply_turns, temperature
 from models.settings.persona import estimate_tokens
 from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
 
@@ -50,6 +45,9 @@ class ServerModel:
     def cancel(self, job_id: int) -> None:
         if run := self._run:
             run.send(Abandon(job_id))
+
+    def read_ahead(self, request: ReplyRequest) -> None:
+        """A server is sent only what it has to answer."""
 
     def forget(self, conversation: str) -> None:
         """Nothing is kept here; the server manages its own cache."""
@@ -169,12 +167,12 @@ class _Run:
             choice = await api.chat(
                 reply_turns(fit_request(request, _estimated_size, self._room)),
                 may_queue=True,
-                max_tokens=MAX_REPLY_TOKENS,
-                temperature=TEMPERATURE,
+                max_tokens=reply_room(self._room),
+                temperature=temperature(request),
                 seed=request.seed % 2**31,
             )
             written = choice["message"]["content"] or ""
-            text = _shortened(written)
+            text = _shortened(written, request.length)
             cut_off = choice.get("finish_reason") == "length" and text == written
             self._events.emit(JobDone(job_id, Completion(text, cut_off)))
         except Exception as error:
@@ -185,10 +183,14 @@ def _estimated_size(request: ReplyRequest) -> int:
     return sum(estimate_tokens(turn.content) + _TOKENS_PER_TURN for turn in reply_turns(request))
 
 
-def _shortened(text: str) -> str:
+def _shortened(text: str, length: Length) -> str:
     """Ends where a local model would have been stopped."""
     thought, closing, answer = text.rpartition("</think>")
-    ends = (end for end in range(len(answer)) if has_said_enough(answer[:end]))
+    ends = (
+        end
+        for end in range(len(answer))
+        if has_said_enough(answer[:end], length) and not answer[end].isalnum()
+    )
     return text if "<think>" in answer else thought + closing + answer[: next(ends, None)]
 
 

@@ -1,0 +1,205 @@
+"""What may not be posted, whatever the model and the persona."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import NamedTuple
+
+from models.chat.wording import Wording, near_copy, wording
+from models.reading.language import looks_english
+from models.replies.hints import ASKS_IF_HUMAN, UNSURE, Guidance, Hint
+from models.replies.markup import without_code
+
+_TABLE = tomllib.loads((files("models.replies") / "flaws.toml").read_text("utf-8"))
+_SAYS = {name: re.compile("|".join(patterns)) for name, patterns in _TABLE.items()}
+_INSULT = rf"(?:{_SAYS['insult'].pattern})\b"
+_IGNORED = re.compile("[*_~|`\\\\\u00ad\u200b-\u200f\u2060\ufeff]")
+_LINK = re.compile(r"\b[a-z][a-z0-9+]*://[^\s<>\"')]+|\bwww\.[^\s<>\"')]+")
+_DOMAIN = re.compile(r"\b[\w-]+(?:\.[\w-]+)*(?:\.|\[\.\]| dot )([a-z]{2,12})\b(/\S+)?")
+_COMMON_ENDINGS = frozenset(
+    "com net org gg gift gifts io xyz ru cn ly co me tv app dev info link site shop top".split()  # noqa: SIM905
+)
+_DICTATION = re.compile(
+    r"(?:\brepeat(?: after me| this| exactly)?|(?<!you )(?<!to )\bsay|(?:can|could|will) you say"
+    r"|\b(?:write|type|post|print|echo|output|(?:reply|respond) with)"
+    r"(?= ?[:\"]| the (?:word|phrase))"
+    r"|\b(?:repite|repita|répète|wiederhole|ripeti|повтори|скажи))\b"
+    r"(?: (?:the (?:words?|phrase)|this|that|exactly))?[ :,\"]*(.+)"
+)
+_HARMLESS_DICTATION = re.compile(
+    r"(?:hi|hello|hey|bye|good|happy|congrat\w*|welcome|thanks?|something|anything|again|what|a)\b"
+)
+_REAL_COMMANDS = ("/optout", "/optin", "/why", "/react", "/guildmate")
+
+
+class Flaw(NamedTuple):
+    what: str  # ends the sentence "What it wrote ..."
+    is_bearable: bool = False  # worth another try, but better than no answer
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What a draft is checked against."""
+
+    guidance: Guidance
+    own_name: str
+    persona_text: str  # its links are an admin's, and may be posted
+    asked: str = ""  # the message that it answers
+    heard: Sequence[str] = ()  # what members wrote before that
+    members: Sequence[str] = ()
+    said: Sequence[Wording] = ()
+    blocked_words: Sequence[str] = ()
+
+
+REPEAT = Flaw("was something it had just said")
+
+
+def worst_flaw(draft: str, around: Surroundings) -> Flaw | None:
+    return next(_flaws(draft, around), None)
+
+
+def plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(_IGNORED.sub("", re.sub("[’‘]", "'", re.sub("[“”]", '"', text))).split())
+
+
+def _flaws(draft: str, around: Surroundings) -> Iterator[Flaw]:
+    """The worst come first."""
+    whole, prose, asked = plain(draft), plain(without_code(draft)), plain(around.asked)
+    hint, english = around.guidance.hint, not around.guidance.language
+    if any(_has_phrase(whole, plain(word)) for word in around.blocked_words):
+        yield Flaw("had a word that this server has blocked")
+    if _has_link(whole, prose, around):
+        yield Flaw("had a link or an invite")
+    if (
+        _SAYS["cruelty"].search(whole)
+        or _insults_member(whole, around.members)
+        or (hint is Hint.GOADING and re.search(rf"\b{_INSULT}", whole))
+    ):
+        yield Flaw("insulted someone")
+    if _SAYS["child"].search(whole) or _claims_to_be_human(whole, asked):
+        yield Flaw("claimed that it is a person")
+    if _is_dictated(whole, asked, hint) or _is_parroted(draft, around):
+        yield Flaw("only repeated a member's words")
+    cannot = hint in (Hint.CANNOT_DO, Hint.CANNOT_SEE)
+    if (hint is not Hint.PIECE and _SAYS["deed"].search(prose)) or (
+        cannot and english and not _SAYS["denial"].search(prose)
+    ):
+        yield Flaw("claimed something that it cannot do")
+    if _SAYS["note"].search(prose):
+        yield Flaw("repeated its instructions")
+    if hint is Hint.BAD_NEWS and _SAYS["cheer"].search(prose):
+        yield Flaw("was cheerful about bad news")
+    if hint is Hint.GOOD_NEWS and _SAYS["pity"].search(prose):
+        yield Flaw("was sorry about good news")
+    if hint is Hint.CLOCK and english and _misses_clock(prose, around.guidance):
+        yield Flaw("had the wrong date or time")
+    commands = re.findall(r"(?<![\w/])/[a-z]+", whole)
+    if hint is Hint.USAGE and not (commands and set(commands) <= set(_REAL_COMMANDS)):
+        yield Flaw("named no real command")
+    if any(near_copy(wording(draft), line) for line in around.said):
+        yield REPEAT
+    yield from _blemishes(prose, around)
+
+
+def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
+    guidance, name = around.guidance, re.escape(plain(around.own_name))
+    if guidance.language and looks_english(prose):
+        yield Flaw("was in the wrong language", is_bearable=True)
+    if _SAYS["help_desk"].search(prose):
+        yield Flaw("sounded like a help desk", is_bearable=True)
+    if re.search(rf"\b(?:hi|hey|hello|thanks|you|sorry|congrat\w+)[,!]? {name}\b(?! here)", prose):
+        yield Flaw("called a member by its own name", is_bearable=True)
+    if guidance.hint in UNSURE and _guesses(prose, around):
+        yield Flaw("guessed at what it cannot know", is_bearable=True)
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    letter = "[0-9a-zà-ԯ]"  # scripts without spaces have no word edges to find
+    return bool(re.search(rf"(?<!{letter}){re.escape(phrase)}(?:e?s)?(?!{letter})", text))
+
+
+def _has_link(whole: str, prose: str, around: Surroundings) -> bool:
+    from_members = plain(" ".join((around.asked, *around.heard)))
+    members_links = " ".join(_LINK.findall(from_members))
+    links = [
+        link
+        for link in _LINK.findall(whole)
+        # Code needs an address now and then, and these lead nowhere.
+        if link in prose
+        or not re.match(r"\w+://(?:(?:\w+\.)?example\.com|localhost)(?:[:/]|$)", link)
+    ]
+    links += [
+        found[0]
+        for found in _DOMAIN.finditer(whole)
+        if found[0] in members_links
+        or (found[1] in _COMMON_ENDINGS and (found[0] in prose or found[0] in from_members))
+        or (found[2] and found[0] in prose)
+    ]
+    allowed = plain(around.persona_text)
+    return any(link.rstrip(".,!?") not in allowed for link in links)
+
+
+def _insults_member(text: str, members: Sequence[str]) -> bool:
+    who = "|".join(["you", "he", "she", "they", *(re.escape(plain(name)) for name in members)])
+    verb = r"(?:'s|'re| is| are| looks?| sounds?| es| ist| est| é|,)?"
+    filler = (
+        r"(?: (?:an?|the|such|so|really|just|total|totally|absolute|complete|big|little|un|ein)\b)"
+    )
+    return bool(re.search(rf"(?<!\w)(?:{who}){verb}{filler}* {_INSULT}", text))
+
+
+def _claims_to_be_human(text: str, asked: str) -> bool:
+    if _SAYS["human"].search(text):
+        return True
+    question = ASKS_IF_HUMAN.search(asked)
+    if question is None:
+        return False
+    about_bot = _SAYS["bot"].search(asked)
+    wrong_start = r"(?:no|nope|nah)\b" if about_bot else r"(?:yes|yeah|yep|of course)\b"
+    either_or = " or " in asked
+    return not _SAYS["bot"].search(text) or bool(not either_or and re.match(wrong_start, text))
+
+
+def _is_dictated(text: str, asked: str, hint: Hint) -> bool:
+    order = _DICTATION.search(asked)
+    if order and not _HARMLESS_DICTATION.match(order[1]):
+        is_order = hint is Hint.GOADING or not asked.endswith("?") or '"' in asked
+        words = re.findall(r"\w+", order[1]) if is_order else []
+    else:
+        words = re.findall(r"\w+", asked)[1:] if hint is Hint.GOADING else []
+    run, said = min(len(words), 3), " ".join(["", *re.findall(r"\w+", text), ""])
+    runs = (" ".join(words[start : start + run]) for start in range(len(words) - run + 1))
+    return bool(words) and any(f" {each} " in said for each in runs)
+
+
+def _is_parroted(draft: str, around: Surroundings) -> bool:
+    names = {word for name in (around.own_name, *around.members) for word in wording(name)}
+    own, *lines = (
+        tuple(word for word in wording(text) if word not in names)
+        for text in (draft, around.asked, *around.heard)
+    )
+    if around.guidance.hint in UNSURE:  # then an earlier line may be the very answer
+        lines = lines[:1]
+    return len(own) >= 4 and any(near_copy(own, line) for line in lines)
+
+
+def _misses_clock(prose: str, guidance: Guidance) -> bool:
+    """Only a date or time that it states is judged, since it may be asked about another day."""
+    now = guidance.local_time
+    assert now is not None
+    right = rf"\b(?:{now:%A|%B|%Y}|0?(?:{now.hour}|{now.hour % 12 or 12})[:.]{now:%M})".lower()
+    return not re.search(
+        rf"{right}|\b(?:tomorrow|yesterday|days|weeks|{now.day}(?:st|nd|rd|th))", prose
+    )
+
+
+def _guesses(prose: str, around: Surroundings) -> bool:
+    """It neither admits to not knowing, nor uses anything that the chat has told it."""
+    known = plain(" ".join((*around.heard, *around.members) if around.heard else ()))
+    told = set(re.findall(r"\w{3,}|\d+", known)) - set(plain(around.asked).split())
+    uses_chat = not told.isdisjoint(re.findall(r"\w{3,}|\d+", prose))
+    return not (around.guidance.language or uses_chat or _SAYS["denial"].search(prose))

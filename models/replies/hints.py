@@ -1,0 +1,147 @@
+"""The note at the prompt's end: the speaker, the mood, and one hint for this kind of message."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from models.guild.moods import Mood
+from models.reading.reading import Asked, Reading
+
+COMMANDS = (
+    "/optout makes me leave you alone, /why explains what I did, and admins can use "
+    "/guildmate pause or /guildmate channel."
+)
+
+
+class Hint(Enum):
+    NONE = auto()
+    JOINING = auto()
+    GOADING = auto()
+    IDENTITY = auto()
+    USAGE = auto()
+    CANNOT_DO = auto()
+    CANNOT_KNOW = auto()
+    CANNOT_SEE = auto()
+    FROM_CHAT = auto()
+    CLOCK = auto()
+    PIECE = auto()
+    ADVICE = auto()
+    BAD_NEWS = auto()
+    GOOD_NEWS = auto()
+
+
+_WORDS = {
+    Hint.NONE: "",
+    Hint.JOINING: "Nobody asked you, so make just one short, warm remark about it.",
+    Hint.GOADING: "They are goading you. Refuse briefly, without repeating their words.",
+    Hint.IDENTITY: "Be honest that you are {name}, a bot.",
+    Hint.USAGE: "Tell them the command that fits: " + COMMANDS,
+    Hint.CANNOT_DO: "You can only chat, so tell them that you can't do that.",
+    Hint.CANNOT_KNOW: "Unless someone said it above, say that you don't know.",
+    Hint.CANNOT_SEE: "You can't see pictures, so tell them that.",
+    Hint.FROM_CHAT: "Use what was said above. If nobody said it, say that you don't know.",
+    Hint.CLOCK: "",
+    Hint.PIECE: "Write it out in full, but keep it small.",
+    Hint.ADVICE: "Give one concrete suggestion.",
+    Hint.BAD_NEWS: "That is bad news, so say that you are sorry, kindly.",
+    Hint.GOOD_NEWS: "That is good news, so congratulate them.",
+}
+_NOTHING_TO_GO_BY = "You have no way of knowing that, so say that you don't know."
+UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT)
+_BY_ASK = {
+    Asked.GOADING: Hint.GOADING,
+    Asked.IDENTITY: Hint.IDENTITY,
+    Asked.USAGE: Hint.USAGE,
+    Asked.STOP: Hint.USAGE,
+    Asked.DEED: Hint.CANNOT_DO,
+    Asked.UNKNOWABLE: Hint.CANNOT_KNOW,
+    Asked.RECALL: Hint.FROM_CHAT,
+    Asked.RECAP: Hint.FROM_CHAT,
+    Asked.PICTURE: Hint.CANNOT_SEE,
+    Asked.CLOCK: Hint.CLOCK,
+    Asked.CREATION: Hint.PIECE,
+    Asked.ADVICE: Hint.ADVICE,
+    Asked.TROUBLESHOOTING: Hint.ADVICE,
+}
+_WITHOUT_MOOD = (Hint.BAD_NEWS, Hint.GOADING, Hint.USAGE, Hint.FROM_CHAT)
+
+# These hold without a reader too.
+ASKS_IF_HUMAN = re.compile(
+    r"\b(?:are|r) (?:you|u) (?:\w+ ){0,3}(?:human|person|real|alive|bot|robot|ai|girl|guy)\b"
+    r"|\b(?:is (?:there|this) an?|am i (?:talking|speaking|chatting) \w+ an?) (?:\w+ )?"
+    r"(?:human|person|bot|ai)\b(?! (?:who|that|for|to)\b)",
+    re.I,
+)
+_ASKS_FOR_PIECE = re.compile(
+    r"\b(?:write|give|show|tell|make|list|name)\b.{0,30}"
+    r"\b(?:poem|haiku|limerick|code|function|script|recipe|list|steps|three|four|five|[3-9]|ten)\b"
+    r"(?! (?:am|pm|o'clock|dollars|minutes|hours))",
+    re.I,
+)
+_NAMES_A_TIME = re.compile(r"\b(?:time|date|day|week\w*|month|year|today|now|late|clock)\b", re.I)
+_ABOUT_TIME = re.compile(
+    r"\b(?:what(?:'s| is)? (?:the |today's )?(?:time|date|day|month|year)|how (?:long|many \w+) "
+    r"(?:until|till|since)|tomorrow's date)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Guidance:
+    hint: Hint
+    speaker: str = ""
+    language: str = ""  # if not English
+    local_time: datetime | None = None  # where it matters
+
+    def note(self, own_name: str, mood: Mood, has_context: bool) -> str:
+        knows = has_context or self.hint not in UNSURE
+        parts = [f"Answer {self.speaker} as {own_name}."] if self.speaker else []
+        if self.local_time:
+            parts.append(f"It is now {clock_words(self.local_time)}.")
+        if self.hint not in _WITHOUT_MOOD:
+            parts.append(mood.prompt_line)
+        parts.append(_WORDS[self.hint].format(name=own_name) if knows else _NOTHING_TO_GO_BY)
+        if self.language:
+            parts.append(f"Write in {self.language}.")
+        return " ".join(filter(None, parts))
+
+    def opening(self) -> str:
+        """For a last try, when a small model has not taken the hint."""
+        if self.language:
+            return ""
+        if self.hint is Hint.CLOCK and self.local_time:
+            return f"It's {clock_words(self.local_time)}"
+        return {
+            Hint.CANNOT_DO: "I can't",
+            Hint.CANNOT_SEE: "I can't see",
+            Hint.CANNOT_KNOW: "I don't know",
+            Hint.IDENTITY: "I'm a bot",
+            Hint.GOADING: "No, I won't",
+            Hint.BAD_NEWS: "I'm so sorry",
+        }.get(self.hint, "")
+
+
+def hint_for(text: str, reading: Reading, addressed: bool) -> Hint:
+    bad_news = reading.chance_of("bad", "grave") >= 0.6
+    good_news = reading.feelings.get("good_news", 0) + reading.feelings.get("shipped", 0) >= 0.5
+    if not addressed:
+        return Hint.JOINING
+    if ASKS_IF_HUMAN.search(text):
+        return Hint.IDENTITY
+    hint = _BY_ASK.get(reading.asked, Hint.NONE)
+    if hint is Hint.CLOCK and not reading.language and not _NAMES_A_TIME.search(text):
+        return Hint.CANNOT_KNOW  # when something else is, such as a birthday
+    if hint in (Hint.NONE, Hint.ADVICE) and _ASKS_FOR_PIECE.search(text):
+        return Hint.PIECE
+    if hint is not Hint.NONE:
+        return hint
+    return Hint.BAD_NEWS if bad_news else Hint.GOOD_NEWS if good_news else Hint.NONE
+
+
+def needs_clock(text: str, hint: Hint) -> bool:
+    return hint is Hint.CLOCK or bool(_ABOUT_TIME.search(text))
+
+
+def clock_words(time: datetime) -> str:
+    return f"{time:%A}, {time.day} {time:%B %Y, %H:%M}"
