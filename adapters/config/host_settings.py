@@ -1,5 +1,6 @@
 """Settings of the process as a whole: from flags, the environment, .env and the file's top."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -27,21 +28,30 @@ def _url(*schemes: str) -> AfterValidator:
 def _shard_ids(value: Any) -> Any:
     if not isinstance(value, str):
         return split_items(value)
-    ids: list[int] = []
-    for item in split_items(value):
+    ids: set[int] = set()
+    for item in set(split_items(value)):
         first, _, last = item.partition("-")
         if not (first + last).isdecimal() or not int(first) <= int(last or first) < 4096:
             raise ValueError("write shard numbers or ranges, such as 0,1 or 0-3")
-        ids += range(int(first), int(last or first) + 1)
-    return sorted(set(ids))
+        ids.update(range(int(first), int(last or first) + 1))
+    return sorted(ids)
 
 
 def _bare_token(value: Any) -> Any:
     return value.strip().strip("\"'").removeprefix("Bot ") if isinstance(value, str) else value
 
 
+def user_path(path: Path) -> Path:
+    if len(str(path)) > 1000 or re.search(r"[\0\r\n]", str(path)):
+        raise ValueError("a path is one line of up to 1,000 characters")
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("there is no such user's home folder; write ~/ for your own") from None
+
+
 FeedUrl = Annotated[str, _url("https", "http")]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(user_path)]
 
 
 class HostSettings(BaseSettings, ModelOptions):

@@ -1,7 +1,6 @@
 """Reads every setting. A flag wins over the environment, that over .env, and that over the file."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_settings import DotEnvSettingsSource, EnvSettingsSource
 
-from adapters.config.host_settings import SECRETS, FeedUrl, HostSettings
+from adapters.config.host_settings import SECRETS, FeedUrl, HostSettings, user_path
+from adapters.config.toml_file import read_toml
 from models.errors import InputError
 from models.settings.field_types import Id, Name, setting_key
 from models.settings.guild_settings import GuildSettings, SettingsFile, explain, unknown_setting
 
 DEFAULT_FILE = Path("guildmate.toml")
-MAX_FILE_BYTES = 10_000_000
 _TABLES = ("defaults", "guilds", "feeds")
 
 
@@ -30,13 +29,16 @@ class Config:
 
 def load_config(**flags: Any) -> Config:
     given = _environment() | {name: value for name, value in flags.items() if value is not None}
-    path = Path(given.get("config", DEFAULT_FILE)).expanduser()
+    try:
+        path = user_path(Path(given.get("config", DEFAULT_FILE)))
+    except ValueError as error:
+        raise InputError(f"config: {error}.") from None
     if "config" not in given and not path.exists():
         return Config(
             host := _host(given), SettingsFile(context_tokens=host.context_tokens), {}, None
         )
     try:
-        document = _read(path)
+        document = _table(read_toml(path), "the file")
         tables = {name: _table(document.pop(name, {}), f"[{name}]") for name in _TABLES}
         _check_host_keys(document)
         feeds = _feeds(tables["feeds"])
@@ -89,19 +91,6 @@ def _host(values: Mapping[str, Any]) -> HostSettings:
         raise InputError(problem) from None
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError("larger than 10 MB, so not a settings file.")
-        return _table(tomllib.loads(path.read_text("utf-8-sig")), "the file")
-    except OSError as error:
-        raise InputError(f"{error.strerror}. Check the path given to --config.") from None
-    except UnicodeDecodeError:
-        raise InputError("not UTF-8 text. Save it again as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}.") from None
-
-
 def _table(value: Any, place: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(f"{place} must be a table of settings.")
@@ -142,7 +131,10 @@ def _with_card(values: dict[str, Any], folder: Path, place: str) -> dict[str, An
         return values
     from adapters.config.cards import MAX_CARD_BYTES, read_card
 
-    card = folder / Path(persona["card"]).expanduser()
+    try:
+        card = folder / user_path(Path(persona["card"]))
+    except ValueError as error:
+        raise InputError(f"{place}persona: card: {error}.") from None
     try:
         with card.open("rb") as file:
             read = read_card(file.read(MAX_CARD_BYTES + 1)).model_dump()

@@ -1,4 +1,7 @@
-"""Types of settings, which take values as people type them."""
+"""Types of settings, which take values as people type them.
+
+A stored value is checked again whenever it is read, so every limit applies to the stored form.
+"""
 
 import re
 from typing import Annotated, Any, Literal
@@ -10,6 +13,8 @@ from models.settings.persona import MIKU, Persona
 
 _NOTHING = {"", "none", "off", "no"}
 _CUSTOM_EMOJI = re.compile(r"(?:<a?)?:?(\w{2,32}):?(?:\d+>)?", re.ASCII)
+_MOST_CUSTOM_EMOJI = 1000
+_BETWEEN_PHRASES = re.compile(r"[,，、،\r\n]")
 
 
 def setting_key(typed: str) -> str:
@@ -74,11 +79,33 @@ def _custom_name(text: str) -> str:
 def _emoji(items: tuple[str, ...]) -> tuple[str, ...]:
     import emoji  # its tables are large, and few guilds ban any
 
-    found: list[str] = []
-    for item in items:
+    found: dict[str, None] = {}
+    for item in _unique(items):
         drawn = emoji.emojize(item, language="alias")
-        found += [match["emoji"] for match in emoji.emoji_list(drawn)] or [_custom_name(item)]
-    return _unique(tuple(found))
+        listed = [match["emoji"] for match in emoji.emoji_list(drawn)]
+        found |= dict.fromkeys(listed or [_custom_name(item)])
+    # Unicode has only some 5,000 emoji, so the names alone need a limit.
+    if sum(map(str.isascii, found)) > _MOST_CUSTOM_EMOJI:
+        raise ValueError(f"at most {_MOST_CUSTOM_EMOJI:,} custom emoji can be banned")
+    return tuple(found)
+
+
+def _phrases(value: Any) -> Any:
+    """Like `split_items`, but a space does not end an item."""
+    if _or_nothing(value) is None:
+        return []
+    items = value if isinstance(value, list | tuple) else [value]
+    if not all(type(item) in (str, int) for item in items):
+        raise ValueError("write words or phrases, with commas or line breaks between them")
+    phrases: dict[str, str] = {}
+    for typed in _BETWEEN_PHRASES.split(",".join(map(str, items))):
+        if phrase := " ".join(typed.split()).strip(' "“”[]'):
+            phrases.setdefault(phrase.casefold(), phrase)
+    return list(phrases.values())
+
+
+def _lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _descriptions(value: Any) -> Any:
@@ -104,7 +131,7 @@ OptionalId = Annotated[Id | None, BeforeValidator(_or_nothing)]
 Ids = Annotated[
     tuple[Id, ...], Field(max_length=500), BeforeValidator(split_items), AfterValidator(_unique)
 ]
-Name = Annotated[str, Field(pattern=r"^[\w-]{1,64}$"), AfterValidator(setting_key)]
+Name = Annotated[str, AfterValidator(setting_key), Field(pattern=r"^[\w-]{1,64}$")]
 Names = Annotated[
     tuple[Name, ...], Field(max_length=50), BeforeValidator(split_items), AfterValidator(_unique)
 ]
@@ -113,7 +140,7 @@ TimeZone = Annotated[str, AfterValidator(_zone)]
 SleepHours = Annotated[str | None, AfterValidator(_span)]
 EmojiList = Annotated[
     tuple[Annotated[str, Field(max_length=2000)], ...],
-    Field(max_length=1000),
+    Field(max_length=10_000),
     BeforeValidator(split_items),
     AfterValidator(_emoji),
 ]
@@ -123,7 +150,9 @@ EmojiDescriptions = Annotated[
     BeforeValidator(_descriptions),
 ]
 PersonaOrText = Annotated[Persona, BeforeValidator(_persona)]
-ReplyLength = Annotated[
-    Literal["short", "medium", "long"], BeforeValidator(lambda value: str(value).strip().lower())
+ReplyLength = Annotated[Literal["short", "medium", "long"], BeforeValidator(_lower_case)]
+Words = Annotated[
+    tuple[Annotated[str, Field(max_length=100)], ...],
+    Field(max_length=1000),
+    BeforeValidator(_phrases),
 ]
-Words = Names

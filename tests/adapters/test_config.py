@@ -93,6 +93,40 @@ def test_a_bad_file_is_refused_with_the_place_and_the_cause(folder, text, words)
     assert "\n" not in str(refusal.value)
 
 
+EXTREME = {
+    "digits": ("[defaults]\nchattiness = " + "9" * 5000, "line 2 has a number"),
+    "hex digits": ("panel_port = 0x" + "f" * 5000, "line 1 has a number"),
+    "spaced digits": ("panel_port = " + "9_" * 5000 + "9", "line 1 has a number"),
+    "quoted digits": (f"[defaults]\nchannels = '{'9' * 5000}'", "channels"),
+    "shard digits": (f"shard_ids = '{'9' * 5000}'", "shard_ids"),
+    "id digits": (f"[guilds.'{'9' * 5000}']", "a key is one line"),
+    "dots": ("a." * 40_000 + "a = 1", "line 1 has a key"),
+    "quoted dots": ('x = """\n"""\n[' + "'#' . \"a\"." * 20_000 + "a]", "line 3 has a key"),
+    "inline dots": ("a = {" + "a." * 40_000 + "a = 1}", "line 1 has a key"),
+    "many tables": ("".join(f"[t{n}.a.b.c]\n" for n in range(60_000)), "tables and lists"),
+    "deep": ("[defaults]\nshadow = " + "{a.b.c.d = " * 100 + "1" + "}" * 100, "nested"),
+    "open string": ('a = "' + '\\"' * 200_000, "not valid TOML"),
+    "line break in a key": ('"a\\nb" = 1', "a key is one line"),
+    "nobody's home": ("data_dir = '~no-such-user/x'", "home folder"),
+    "NUL in a path": ('[defaults]\npersona = { card = "a\\u0000" }', "a path is one line"),
+    "too large": ("#" * 10_000_001, "10 MB"),
+}
+
+
+@pytest.mark.parametrize(("text", "words"), EXTREME.values(), ids=EXTREME)
+def test_an_extreme_file_is_refused_in_one_short_line(folder, text, words):
+    with pytest.raises(InputError, match=words) as refusal:
+        load(folder, text)
+    assert "\n" not in str(refusal.value) and len(str(refusal.value)) < 300
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_dots_and_digits_in_text_and_comments_are_only_text(folder, quote):
+    text = "Well" + "." * 50 + "9" * 600 + f" {quote[1:]}x" + ". So" * 50
+    file = load(folder, f"[defaults] # it's {'.' * 50}\npersona = {quote}{text}{quote}").file
+    assert file.resolve(1, {}).persona.description == text
+
+
 def test_a_persona_can_be_a_card_beside_the_file(folder):
     (folder / "crumb.json").write_text(json.dumps({"name": "Crumb", "description": "A baker."}))
     file = load(folder, "[defaults]\npersona = { card = 'crumb.json' }").file
