@@ -7,6 +7,7 @@ from typing import Self
 
 import structlog
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from adapters.actor_system import ActorSystem
 from adapters.config.host_settings import HostSettings
@@ -27,6 +28,7 @@ from adapters.sandbox.server import Sandbox
 from adapters.subscribers import Subscribers
 
 STATIC = Path(__file__).with_name("static")
+_STATIC_FILES = {path.relative_to(STATIC).as_posix() for path in STATIC.rglob("*.*")}
 _CLOSING_SECONDS = 0.2
 
 
@@ -57,7 +59,7 @@ class Panel:
         bot = Bot(actors, gateway)
         rounds, stream, metrics = Rounds(bot), Stream(bot), Metrics(bot)
         playground = Playground(bot, sandbox)
-        app = web.Application(middlewares=[errors_as_json, self._access.guard])
+        app = web.Application(middlewares=[errors_as_json, self._access.guard, _known_files])
         app.on_response_prepare.append(add_headers)
         app.add_routes(
             [
@@ -86,6 +88,15 @@ class Panel:
                 rounds.stop_all()
                 stream.close()
                 await runner.cleanup()
+
+
+@web.middleware
+async def _known_files(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """aiohttp hands any name to the file system, which raises on one that is too long."""
+    name = request.match_info.get("filename")
+    if name is not None and name not in _STATIC_FILES:
+        raise web.HTTPNotFound
+    return await handler(request)
 
 
 async def _index(_request: web.Request) -> web.FileResponse:

@@ -17,12 +17,14 @@ from models.settings.guild_settings import GuildSettings
 
 MAX_SETTINGS_BYTES = 1024 * 1024  # the longest persona, in any script
 _POSTS_SHOWN = 3
+_UPLOADS_AT_ONCE = 4  # each may take 20 MB
 
 
 class SettingsRoutes:
     def __init__(self, bot: Bot, feeds: FeedWatcher | None) -> None:
         self._bot, self._feeds = bot, feeds
-        self._one_card = asyncio.Lock()  # each may take 20 MB
+        self._one_card = asyncio.Lock()
+        self._uploads = asyncio.Semaphore(_UPLOADS_AT_ONCE)
         self.table = [
             web.get(f"{GUILD_PATH}/settings", self._show),
             web.patch(f"{GUILD_PATH}/settings", self._change),
@@ -47,8 +49,10 @@ class SettingsRoutes:
         from adapters.config.cards import MAX_CARD_BYTES, read_card  # Pillow is slow to import
 
         guild_id = self._guild_id(request)
-        async with self._one_card:
-            persona = await asyncio.to_thread(read_card, await read_bytes(request, MAX_CARD_BYTES))
+        async with self._uploads:
+            card = await read_bytes(request, MAX_CARD_BYTES)
+            async with self._one_card:
+                persona = await asyncio.to_thread(read_card, card)
         return await self._apply(guild_id, ChangeSettings({"persona": persona.model_dump()}))
 
     async def _list_feeds(self, _request: web.Request) -> web.Response:

@@ -1,5 +1,6 @@
 """JSON in and out, and the one shape that every error has."""
 
+import asyncio
 import codecs
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ from models.errors import InputError
 from models.settings.guild_settings import explain
 
 MAX_BODY_BYTES = 64 * 1024
+BODY_SECONDS = 30
 
 # Any other refusal is a 409: the request was sound, but the guild's state stood in its way.
 _STATUS_OF_REFUSAL = {
@@ -69,7 +71,11 @@ async def read_bytes(request: web.Request, limit: int) -> bytes:
     if (request.content_length or 0) > limit:
         raise too_large
     try:
-        return await request.clone(client_max_size=limit).read()
+        async with asyncio.timeout(BODY_SECONDS):
+            return await request.clone(client_max_size=limit).read()
+    except TimeoutError:
+        message = f"body: it did not arrive within {BODY_SECONDS} s. Send it again."
+        raise ApiError(HTTPStatus.REQUEST_TIMEOUT, "timeout", message) from None
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
     except (web.RequestPayloadError, ConnectionError):

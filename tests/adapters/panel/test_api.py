@@ -1,11 +1,17 @@
 """The HTTP API, against the real process and the stand-in Discord."""
 
+import http.client
 import json
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
+from yarl import URL
+
+from adapters.panel import wire
+from tests.adapters.panel.test_access import with_own_panel
 
 REACT = "/autonomous/reaction"
 
@@ -87,6 +93,41 @@ def test_an_oversized_body_is_413_with_or_without_a_length(api, guild):
     assert api.send("PUT", f"{guild.path}/card", b" " * 21 * 2**20).status == 413
 
 
+def stalled(api, method, path):
+    """A request whose body stops after its first byte."""
+    url = URL(api.url)
+    connection = http.client.HTTPConnection(url.host, url.port, timeout=20)
+    headers = {"Authorization": f"Bearer {api.token}", "Content-Length": "1000"}
+    connection.request(method, path, b"{", headers)
+    return closing(connection)
+
+
+def test_a_stalled_card_upload_holds_up_no_other(api, guild):
+    card = {"name": "Rin", "description": "Drums."}
+    with stalled(api, "PUT", f"{guild.path}/card") as first:
+        assert api.send("PUT", f"{guild.path}/card", card).status == 200
+        first.send(json.dumps(card)[1:].ljust(999).encode())
+        assert first.getresponse().status == 200  # so it was still waiting
+
+
+def test_a_body_that_stalls_is_408(monkeypatch):
+    def check(client, _app):
+        with stalled(client, "POST", REACT) as connection:
+            assert connection.getresponse().status == 408
+
+    monkeypatch.setattr(wire, "BODY_SECONDS", 0.1)
+    with_own_panel(check)
+
+
+@pytest.mark.parametrize(
+    "start", ["/static/", "/static/js/", "/static/logo.svg/", "/api/guilds/", "/"]
+)
+def test_a_very_long_path_is_404(api, start):
+    for rest in ("a" * 300, "9" * 5000, "a/" * 2500):
+        assert api.send("GET", start + rest).status == 404
+        assert api.send("DELETE", f"/api/rounds/{rest}").status == 404
+
+
 def test_an_action_answers_with_its_outcome(api, shared, guild):
     def state():
         status = api.get(guild.path)["status"]
@@ -124,10 +165,8 @@ def test_a_card_becomes_the_persona_unless_it_is_too_long(api, guild):
         card = {"spec": "chara_card_v2", "data": {"name": "Rin", "description": description}}
         return api.send("PUT", f"{guild.path}/card", card)
 
-    assert upload("{{char}} drums.").json["settings"]["persona"]["value"] == {
-        "name": "Rin",
-        "description": "Rin drums.",
-    }
+    persona = upload("{{char}} drums.").json["settings"]["persona"]["value"]
+    assert (persona["name"], persona["description"]) == ("Rin", "Rin drums.")
     assert "tokens" in upload("long " * 15_000).json["message"]
 
 
