@@ -18,6 +18,7 @@ def writing(target: Path) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(target.name + ".partial")
     with FileLock(target.with_name(target.name + ".lock")):
+        partial.unlink(missing_ok=True)  # left by a process that was killed
         try:
             yield partial
             if partial.exists():

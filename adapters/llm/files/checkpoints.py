@@ -26,6 +26,7 @@ def build(checkpoint: Checkpoint, gguf_gigabytes: float) -> Path:
                 return target
             scratch.mkdir(exist_ok=True)
             unquantized.unlink(missing_ok=True)
+            hub.remove_abandoned(checkpoint.repo, scratch)
             source = _source_folder(checkpoint, scratch, gguf_gigabytes)
             hub.announce(f"Converting {checkpoint.name} to {checkpoint.quantization}, once.")
             try:

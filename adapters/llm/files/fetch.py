@@ -49,6 +49,7 @@ def _preset(preset: Preset) -> Path:
 
 def _hub_file(name: str, gigabytes: float | None = None) -> Path:
     repo, _, file = name.partition(":")
+    hub.remove_abandoned(repo, hub.hub_cache())
     if gigabytes and not hub.cached_file(repo, file):
         hub.check_space(hub.hub_cache(), gigabytes, file)
         hub.announce(f"Downloading {name} from huggingface.co: {gigabytes:g} GB.")

@@ -2,7 +2,10 @@
 
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from models.errors import GuildmateError
 
@@ -32,6 +35,16 @@ def download(repo: str, file: str, cache: Path | None = None) -> Path:
         return Path(huggingface_hub.hf_hub_download(repo, file, cache_dir=cache))
     except Exception as error:  # the hub's client, its HTTP library and the disk each have theirs
         raise DownloadError(f"Cannot download {file} from {repo}: {_cause(error)}.") from error
+
+
+def remove_abandoned(repo: str, cache: Path) -> None:
+    """Each download writes a file of its own, which is never resumed and outlives a kill."""
+    folder = f"models--{repo.replace('/', '--')}"
+    for partial in (cache / folder / "blobs").glob("*.*.incomplete"):
+        # Any program that is still downloading this file holds the hub's lock on it.
+        lock = cache / ".locks" / folder / f"{partial.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, blocking=False):
+            partial.unlink()
 
 
 def announce(text: str) -> None:

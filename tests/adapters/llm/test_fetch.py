@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from adapters.llm.files.cache_folder import writing
 from adapters.llm.files.fetch import fetch_model
+from adapters.llm.files.hub import remove_abandoned
 from models.errors import InputError
 from tests.adapters.llm.families import random_model
 
@@ -44,12 +46,16 @@ def hub(whole, tmp_path):
 
         def do_GET(self):
             self.do_HEAD()
+            if server.stalls and "/resolve/" in self.path:
+                server.stalled.release()
+                self.rfile.read()  # until the client is gone
+                return
             self.wfile.write(whole if server.status == 200 else b"")
 
         def log_message(self, *_):
             pass
 
-    def fetch(name, free_gigabytes=100):
+    def start(name, free_gigabytes=100):
         environment = os.environ | {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "HF_HOME": str(tmp_path / "hub"),
@@ -57,12 +63,16 @@ def hub(whole, tmp_path):
             "XDG_CACHE_HOME": str(tmp_path / "cache"),
         }
         command = [sys.executable, "-c", FETCH, name, str(free_gigabytes)]
-        result = subprocess.run(command, env=environment, capture_output=True, text=True)
-        server.told = result.stderr
-        return result.stdout
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, env=environment, text=True, **pipes)
+
+    def fetch(*arguments):
+        printed, server.told = start(*arguments).communicate()
+        return printed
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.status, server.requests, server.fetch = 200, [], fetch
+        server.start, server.stalls, server.stalled = start, False, threading.Semaphore(0)
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         yield server
         server.shutdown()
@@ -74,6 +84,38 @@ def test_a_hub_file_is_downloaded_once(hub, whole):
     assert hub.fetch("owner/repo:model.gguf").strip() == path
     assert hub.requests == []
     assert fetch_model(path).read_bytes() == whole
+
+
+@contextmanager
+def killed_while_downloading(hub, name):
+    hub.stalls = True
+    with hub.start(name) as process:
+        try:
+            assert hub.stalled.acquire(timeout=60)
+            hub.stalls = False
+            yield
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("name", ["owner/repo:model.gguf", "reader"], ids=["GGUF", "checkpoint"])
+def test_killed_downloads_do_not_pile_up(hub, tmp_path, name):
+    for _ in range(2):
+        with killed_while_downloading(hub, name):
+            assert len(list(tmp_path.rglob("*.incomplete"))) == 1
+    hub.fetch(name)
+    assert list(tmp_path.rglob("*.incomplete")) == []
+
+
+def test_a_download_that_is_still_running_is_left_alone(hub, tmp_path):
+    with killed_while_downloading(hub, "owner/repo:model.gguf"):
+        remove_abandoned("owner/repo", tmp_path / "hub")
+        assert len(list(tmp_path.rglob("*.incomplete"))) == 1
+
+
+def test_two_first_fetches_at_once_both_get_the_whole_file(hub, whole):
+    for process in [hub.start("owner/repo:model.gguf") for _ in range(2)]:
+        assert fetch_model(process.communicate()[0]).read_bytes() == whole
 
 
 @pytest.mark.parametrize(("name", "status"), [("medium", 403), ("a/b:c.gguf", 404), ("tiny", 401)])
@@ -149,4 +191,11 @@ def test_an_interrupted_conversion_leaves_no_model_behind(tmp_path):
     with pytest.raises(KeyboardInterrupt), writing(tmp_path / "model.gguf") as partial:
         partial.write_bytes(b"GGUF")
         raise KeyboardInterrupt
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
+
+
+def test_what_a_killed_conversion_left_is_removed_and_never_taken_for_the_model(tmp_path):
+    (tmp_path / "model.gguf.partial").write_bytes(b"GG")
+    with writing(tmp_path / "model.gguf"):
+        pass
     assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
