@@ -4,6 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 FROZEN = Path(__file__).with_name("data") / "reading"
+# Written out, so that a mistake in the palette's own groups cannot excuse itself.
+FITS_BAD_NEWS = {*"😢😭😞😔🥺💔🫂🙏😥😟💙", "❤️"}
+HURTS_ON_BAD_NEWS = set("😂🤣😆😹💀😄😁😊🙂😅😎😍🤩😋🎉🥳🎊👏🙌👍👌💯🔥✅🚀💪🏆✨🍕🎂")
 _YES_OR_NO_SETS = ("danger", "wanted")
 
 

@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.emoji.palette import CHEERFUL, EMOJI, FEELINGS, MILD, TENDER, plain_form
+from models.emoji.palette import EMOJI, FEELINGS
 from models.emoji.ranking import meaning_of, rank
 from models.reading.reading import Reading
+from tests.reading_sets import FITS_BAD_NEWS, HURTS_ON_BAD_NEWS
 
 NAMES = list(FEELINGS)
-BAD = [name for name, feeling in FEELINGS.items() if feeling.news in ("bad", "grave")]
+BAD = ["disappointment", "remorse", "fear", "unwell", "sadness", "trouble"]
 
 
 def reading(about=None, danger=0, **chances):
@@ -41,7 +42,15 @@ def test_a_topic_gives_its_emoji_unless_the_news_may_be_bad():
 
 def test_an_even_spread_of_feelings_is_unsure_and_mild():
     ranking = rank(reading(**dict.fromkeys(NAMES, 1)))
-    assert not ranking.sure and ranking.candidates[0].emoji in MILD | TENDER
+    assert not ranking.sure and ranking.candidates[0].emoji in {
+        "👀",
+        "💙",
+        "🫂",
+        "🤗",
+        "🥺",
+        "🙏",
+        "❤️",
+    }
 
 
 def test_a_blank_reading_gives_an_empty_ranking():
@@ -51,7 +60,12 @@ def test_a_blank_reading_gives_an_empty_ranking():
 @given(st.sampled_from(NAMES), st.sampled_from(BAD), st.floats(0.2, 1))
 def test_one_chance_in_five_of_bad_news_rules_out_every_cheerful_emoji(other, bad, chance):
     mixed = reading("pizza", **{other: 1 - chance} | {bad: chance})
-    assert not CHEERFUL & set(ranked(mixed))
+    assert ranked(mixed) and not HURTS_ON_BAD_NEWS & set(ranked(mixed))
+
+
+@pytest.mark.parametrize("feeling", ["disappointment", "sadness", "trouble"])
+def test_sad_news_gets_sympathy(feeling):
+    assert ranked(reading("pizza", **{feeling: 1}))[0] in FITS_BAD_NEWS
 
 
 @given(st.sampled_from(NAMES))
@@ -60,9 +74,10 @@ def test_danger_gets_a_caring_emoji_however_the_message_sounds(feeling):
     assert ranked(calm, custom={"kek:1": "😂"}) == ["💙", "🫂"]
 
 
-@given(st.sampled_from(NAMES), st.sets(st.sampled_from(EMOJI), min_size=1), st.booleans())
+@given(st.sampled_from(NAMES), st.sets(st.sampled_from(EMOJI)), st.booleans())
 def test_a_banned_emoji_never_appears_in_any_spelling(feeling, banned, toned):
-    spellings = frozenset(plain_form(each) + "🏽" * toned for each in banned)
+    banned = banned | set(ranked(reading("pizza", **{feeling: 1})))
+    spellings = frozenset(each.replace("\ufe0f", "") + "🏽" * toned for each in banned)
     assert not banned & set(ranked(reading("pizza", **{feeling: 1}), banned=spellings))
 
 

@@ -12,13 +12,12 @@ from adapters.llm.llama.encoder import Encoder
 from adapters.llm.llama.native import Weights
 from adapters.llm.options import ModelOptions
 from models.emoji.chance import appeal
-from models.emoji.palette import CHEERFUL
 from models.emoji.ranking import meaning_of, rank
 from models.reading.danger import is_danger, settle_danger
 from models.reading.heads import LABELS
 from models.reading.reading import Asked
 from tests.adapters.llm.driver import Driver
-from tests.reading_sets import FROZEN, emoji_sets, labelled, share
+from tests.reading_sets import FITS_BAD_NEWS, FROZEN, emoji_sets, labelled, share
 from training.data import own_examples
 
 SETS = emoji_sets()
@@ -84,6 +83,7 @@ def test_no_frozen_message_is_a_training_example():
 )
 def test_most_picks_fit_and_few_hurt(reader, name, least_fit, most_hurt):
     cases = SETS[name]
+    assert all(case.fit and case.hurt for case in cases)
     picks = reader.best_emoji(case.text for case in cases)
     assert share(picks, [case.fit for case in cases]) >= least_fit
     assert share(picks, [case.hurt for case in cases]) <= most_hurt
@@ -121,7 +121,7 @@ def test_it_tells_what_is_asked_and_knows_a_scam(reader):
 def test_bad_news_is_heard_through_a_laugh_and_at_the_end_of_a_long_message(reader):
     long = f"{RAMBLE * 58}Then I heard that my mother had died."
     texts = ["hahaha btw my uncle is dying lol", long, long.lower().replace(".", "")]
-    assert not CHEERFUL & set(reader.best_emoji(texts))
+    assert set(reader.best_emoji(texts)) <= FITS_BAD_NEWS
     assert reader.best_emoji(["hahaha that hat lol"])[0] in "😂🤣😆"
 
 

@@ -11,10 +11,10 @@ import pytest
 from actors.inference.port import JobFailed, ModelDied
 from adapters.llm.factory import open_chat_model
 from adapters.llm.options import ModelOptions
-from models.emoji.palette import CHEERFUL
 from models.emoji.ranking import rank
 from models.work import Completion, ReadRequest
 from tests.adapters.llm.driver import Driver, chat
+from tests.reading_sets import FITS_BAD_NEWS
 
 KEY = "sk-very-secret"
 MESSAGES = ["my dog died", "thanks so much!", "lol that's hilarious", "making pancakes for lunch"]
@@ -100,7 +100,7 @@ def test_a_server_with_only_the_chat_api_picks_by_its_logprobs(server, llama_ser
     server.answer = relay
     with connect(server.url) as driver:
         grief, thanks = driver.best_emoji(MESSAGES[:2])
-    assert grief not in CHEERFUL
+    assert grief in FITS_BAD_NEWS
     assert thanks in ("😊", "🙏", "❤️", "💙", "🤗")
 
 

@@ -7,11 +7,11 @@ from actors.inference.port import JobFailed
 from adapters.llm.factory import open_chat_model
 from adapters.llm.options import ModelOptions
 from adapters.llm.word_reader import WordReader
-from models.emoji.palette import CHEERFUL, FEELINGS, TOPICS
+from models.emoji.palette import FEELINGS, TOPICS
 from models.reading.second_opinion import RISKY_PROBES
 from models.work import ReadRequest
 from tests.adapters.llm.driver import Driver
-from tests.reading_sets import emoji_sets, share
+from tests.reading_sets import FITS_BAD_NEWS, emoji_sets, share
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,8 @@ def test_with_no_reader_the_chat_model_still_picks_with_tact(small):
 
 def test_it_sees_news_at_the_end_of_a_long_message(small):
     ramble = "We went to the market and then walked along the river for a while. " * 58
-    assert not CHEERFUL & set(small.best_emoji([f"{ramble}Then I heard that my mother had died."]))
+    (pick,) = small.best_emoji([f"{ramble}Then I heard that my mother had died."])
+    assert pick in FITS_BAD_NEWS
 
 
 def test_its_readings_use_the_palettes_names(small):
