@@ -60,7 +60,7 @@ class ModelOptions(BaseModel):
     @field_validator("model_url")
     @classmethod
     def _server_root(cls, value: str | None) -> str | None:
-        """People paste the address with or without /v1."""
+        """People paste the address with or without /v1, or that of the chat endpoint."""
         if value is None:
             return None
         url = URL(value.strip())
@@ -68,4 +68,5 @@ class ModelOptions(BaseModel):
             raise ValueError("must start with http:// or https://, as in http://localhost:8080")
         if url.user or url.password or url.query_string:
             raise ValueError("must hold no password or query; put a key in GUILDMATE_MODEL_API_KEY")
-        return str(url.with_fragment(None)).rstrip("/").removesuffix("/v1")
+        base = str(url.with_fragment(None)).rstrip("/").removesuffix("/chat/completions")
+        return base.removesuffix("/v1")

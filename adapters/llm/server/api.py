@@ -6,8 +6,10 @@ from typing import Any
 
 import aiohttp
 import orjson
+from yarl import URL
 
 from adapters.llm.options import ModelOptions
+from adapters.llm.server.refusals import ErrorAnswer, adapted, read_error, suspects
 from models.errors import GuildmateError
 from models.replies.prompt import Turn, alternate
 
@@ -15,13 +17,16 @@ _RETRY_PAUSES = (0.25, 1.0)
 _WORTH_RETRYING = (429, 500, 502, 503, 504)
 _MOST_BYTES = 4 * 2**20
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
+_VERSION_IN_PATH = re.compile(r"/v\d")
 _MARKUP_START = re.compile(r"<(?=[|｜]|[^\s<>]{1,64}>)|\[(?=/?[A-Za-z_]+\])")
 
 
 class ServerError(GuildmateError):
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(
+        self, message: str, status: int | None = None, answer: ErrorAnswer | None = None
+    ) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.answer = status, answer or ErrorAnswer()
 
 
 def defuse(text: str) -> str:
@@ -32,12 +37,16 @@ def defuse(text: str) -> str:
 class ServerApi:
     def __init__(self, session: aiohttp.ClientSession, options: ModelOptions) -> None:
         self._session = session
-        self._url = options.model_url
+        self._url = str(options.model_url)
+        # Where OpenAI's API may lie under that address, the likelier first.
+        self._prefixes = (
+            ["", "/v1"] if _VERSION_IN_PATH.search(URL(self._url).path) else ["/v1", ""]
+        )
         self._seconds = options.model_timeout_seconds
         self._key = (
             options.model_api_key.get_secret_value().strip() if options.model_api_key else ""
         )
-        self._extras: dict[str, Any] = _NO_THINKING
+        self._refused: set[str] = set()
         self._queued: set[asyncio.Timeout] = set()
         self.model = options.model_name
 
@@ -48,10 +57,10 @@ class ServerApi:
         try:
             async with asyncio.timeout(self._seconds) as timeout:
                 if not may_queue:
-                    return await self._with_retries(path, body)
+                    return await self._at_prefix(path, body)
                 self._queued.add(timeout)
                 try:
-                    answer = await self._with_retries(path, body)
+                    answer = await self._at_prefix(path, body)
                 finally:
                     self._queued.remove(timeout)
                 for waiting in self._queued:
@@ -67,19 +76,49 @@ class ServerApi:
     async def chat(
         self, turns: list[Turn], may_queue: bool = False, **sampling: Any
     ) -> dict[str, Any]:
-        """Returns the first choice."""
+        """Returns the first choice. Does without a field that the server refuses, from then on."""
         messages = [{"role": role, "content": defuse(text)} for role, text in alternate(turns)]
-        body = {"messages": messages, **sampling}
-        try:
-            answer = await self.call("/v1/chat/completions", body | self._extras, may_queue)
-        except ServerError as error:
-            if error.status not in (400, 422) or not self._extras:
-                raise
-            # Strict servers refuse the fields that turn thinking off.
-            answer = await self.call("/v1/chat/completions", body, may_queue)
-            self._extras = {}
+        wanted = {"messages": messages, **_NO_THINKING, **sampling}
+        left_out: list[str] = []
+        named: list[str] = []
+        cause: ServerError | None = None
+        while True:
+            body = adapted(wanted, {*self._refused, *left_out})
+            try:
+                answer = await self.call("/v1/chat/completions", body, may_queue)
+                break
+            except ServerError as error:
+                if error.status not in (400, 422):
+                    raise
+                # After a guess, the server may be objecting to the guess.
+                if cause is None or left_out == named:
+                    cause = error
+                fields = suspects(body, error.answer)
+                if not fields:
+                    raise cause from None
+                left_out.append(fields[0])
+                if len(fields) == 1 and fields[0] in error.answer.words:
+                    named.append(fields[0])
+        # Of the guesses, only the last is proved. The others are sent again next time.
+        self._refused.update(named, left_out[-1:])
         choice: dict[str, Any] = answer["choices"][0]
         return choice
+
+    async def _at_prefix(self, path: str, body: dict[str, Any] | None) -> Any:
+        """Hosts put /v1/... under other paths too. The first answer settles which this one has."""
+        if not path.startswith("/v1/"):
+            return await self._with_retries(path, body)
+        prefix, *others = self._prefixes
+        while True:
+            try:
+                answer = await self._with_retries(prefix + path.removeprefix("/v1"), body)
+            except ServerError as error:
+                if error.status != 404 or not others:
+                    raise
+                prefix = others.pop()
+            else:
+                self._prefixes = [prefix]
+                return answer
 
     async def _with_retries(self, path: str, body: dict[str, Any] | None) -> Any:
         for pause in _RETRY_PAUSES:
@@ -100,13 +139,13 @@ class ServerApi:
                 headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
                 allow_redirects=False,
             ) as response:
-                if response.status != 200:
-                    raise self._refusal(response.status)
                 data = bytearray()
                 async for chunk in response.content.iter_any():
                     data += chunk
                     if len(data) > _MOST_BYTES:
                         raise self._error("sent an answer of over 4 MB. Check model_url", 200)
+            if response.status != 200:
+                raise self._refusal(response.status, bytes(data), body or {})
             return orjson.loads(data)
         except orjson.JSONDecodeError:
             raise self._error("did not answer in JSON. Check model_url", 200) from None
@@ -117,14 +156,21 @@ class ServerApi:
                 f"cannot be reached ({cause}). Start it, or check model_url"
             ) from None
 
-    def _refusal(self, status: int) -> ServerError:
-        """Leaves out the server's own words, which may repeat the key or people's messages."""
+    def _refusal(self, status: int, data: bytes, body: dict[str, Any]) -> ServerError:
+        """Leaves out the server's own message, which may repeat the key or people's text."""
+        chat = [message["content"] for message in body.get("messages", ())]
+        answer = read_error(data, [self._key, body.get("prompt", ""), *chat])
+        labels = ", ".join(f"{name} {label}" for name, label in answer.labels.items())
         remedy = {
             401: "Set GUILDMATE_MODEL_API_KEY to its key",
             403: "Set GUILDMATE_MODEL_API_KEY to a key that may use this model",
             404: "Check model_url and model_name",
-        }.get(status, "Its log should say why")
-        return self._error(f"answered HTTP {status}. {remedy}", status)
+            429: "Check the key's quota and rate limit",
+        }.get(status, "Its log or its documentation should say why")
+        problem = f"answered HTTP {status}{labels and f' ({labels})'}. {remedy}"
+        return self._error(problem, status, answer)
 
-    def _error(self, problem: str, status: int | None = None) -> ServerError:
-        return ServerError(f"The model server at {self._url} {problem}.", status)
+    def _error(
+        self, problem: str, status: int | None = None, answer: ErrorAnswer | None = None
+    ) -> ServerError:
+        return ServerError(f"The model server at {self._url} {problem}.", status, answer)

@@ -94,7 +94,7 @@ class ChatScorer(ServerScorer):
             top_logprobs=_TOP_TOKENS,
         )
         first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
-        listed = [(entry["token"], entry["logprob"]) for entry in first.get("top_logprobs", [])]
+        listed = [(entry["token"], entry["logprob"]) for entry in first.get("top_logprobs") or []]
         listed = listed or [(word, 0) for word in (choice["message"]["content"] or "").split()[:1]]
         words = [word.lower() for word in self._question.words]
         scores: Scores = np.full(len(words), _UNLISTED_LOGPROB)
