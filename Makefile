@@ -1,15 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: run test lint bench
+.PHONY: run test test-slow lint bench
 
 # Serves if DISCORD_TOKEN is set, and plays the sandbox if not. Options go in ARGS.
 run: .venv/.installed
 	@$(BIN)/python run.py $(ARGS)
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+# Faults in the real process, other model families and the doctor. tests/conftest.py lists them.
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

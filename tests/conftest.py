@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -6,6 +7,11 @@ from hypothesis import HealthCheck, settings
 from tests.scene import Scene
 
 pytest_plugins = ["tests.gguf_fixtures", "tests.postgres_fixtures"]
+
+SLOW = [
+    Path(__file__).parent / path
+    for path in ("faults", "adapters/doctor", "adapters/llm/test_any_gguf.py")
+]
 
 settings.register_profile(
     "seeded",
@@ -15,6 +21,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the marks
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(map(item.path.is_relative_to, SLOW)):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,4 +1,7 @@
-"""Real models for the tests: fetched on first use, then taken from the user's cache."""
+"""Real models for the tests: fetched on first use, then taken from the user's cache.
+
+Each pytest worker runs these fixtures. A fetch holds a file lock, so only one downloads.
+"""
 
 import shutil
 import socket

@@ -63,6 +63,8 @@ def source_folder():
     folder = cache_folder() / "tests" / f"llama_cpp_python-{release}"
     if not (folder / "complete").exists():
         with writing(folder / "complete") as marker, tempfile.TemporaryDirectory() as scratch:
+            if (folder / "complete").exists():  # another worker held the lock, and is reading these
+                return folder
             options = ["--quiet", "--no-deps", "--no-binary=llama-cpp-python", f"--dest={scratch}"]
             pip = [sys.executable, "-m", "pip", "download", *options]
             subprocess.run([*pip, f"llama-cpp-python=={release}"], check=True)
