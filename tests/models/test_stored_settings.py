@@ -3,7 +3,7 @@
 import emoji
 import orjson
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from models.errors import InputError
@@ -55,6 +55,10 @@ def assert_reads_back(key, value):
 @pytest.mark.parametrize("key", GuildSettings.model_fields)
 @settings(max_examples=60)
 @given(value=values)
+@example(value="".join(EVERY_EMOJI[:1500]))
+@example(value=[" ".join(EVERY_EMOJI[n : n + 30]) for n in range(0, 1500, 30)])
+@example(value=[f"a{n},b{n}" for n in range(501)])
+@example(value="İ" * 40)
 def test_a_value_that_passes_the_check_reads_back_the_same(key, value):
     try:
         FILE.check({key: value})
