@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import re
 import struct
 from typing import Any
 
@@ -11,6 +10,8 @@ from PIL.PngImagePlugin import PngStream
 from pydantic import ValidationError
 
 from models.errors import InputError
+from models.settings.examples import Example, from_dialogue
+from models.settings.macros import with_names
 from models.settings.persona import Persona
 
 MAX_CARD_BYTES = 20 * 1024 * 1024
@@ -18,10 +19,6 @@ MAX_PNG_CHUNKS = 20_000
 MAX_JSON_BRACKETS = 200_000  # a large lorebook has some tens of thousands
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_CHARACTER = re.compile(r"\{\{\s*char\s*\}\}|<bot>|<char>", re.IGNORECASE)
-_USER = re.compile(r"\{\{\s*user\s*\}\}|<user>", re.IGNORECASE)
-# A card is written for one partner. In a server that is whoever is talking.
-_USER_NAME = "the user"
 _LABELS = {"description": "", "personality": "Personality: ", "scenario": "Scenario: "}
 _REMEDY = "Export it again from SillyTavern, as JSON or PNG."
 
@@ -104,17 +101,33 @@ def _to_persona(card: dict[str, Any]) -> Persona:
     parts = [label + text for key, label in _LABELS.items() if (text := _text(card, key))]
     if not parts:
         raise InputError('The card has no "description", "personality" or "scenario". Fill in one.')
-    called = _text(card, "nickname") or name  # V3's name for the character within its texts
-    description = _USER.sub(_USER_NAME, "\n\n".join(parts))
+    nickname = " ".join(_text(card, "nickname").split())
+    called = nickname or name  # V3's name for the character within its texts
+    description = "\n\n".join(parts)
     try:
         # Checked before filling in, as a long name in every placeholder would multiply the size.
         Persona(name=called, description=description)
-        return Persona(name=name, description=_CHARACTER.sub(lambda _: called, description))
+        return Persona(
+            name=name,
+            description=with_names(description, called),
+            examples=_examples(card, name, nickname),
+            other_names=() if called == name else (nickname,),
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(
             f"The card's {problem['loc'][0]} can't be used: {problem['msg']}. Edit the card."
         ) from None
+
+
+def _examples(card: dict[str, Any], *names: str) -> tuple[Example, ...]:
+    """A card is usable without them, so an odd value here is passed over."""
+    for key in ("mes_example", "first_mes"):
+        if isinstance(card.get(key), str):
+            text = _text(card, key).encode(errors="ignore").decode()  # JSON allows half an emoji
+            if examples := from_dialogue(text, *names):
+                return examples
+    return ()
 
 
 def _text(card: dict[str, Any], key: str) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import discord
 from discord import Interaction, app_commands
@@ -12,7 +12,8 @@ from actors import requests
 from adapters.actor_system import ActorSystem
 from adapters.config.cards import MAX_CARD_BYTES, read_card
 from adapters.discord import command_text
-from adapters.discord.interactions import acknowledge, choices, is_admin, relay, where
+from adapters.discord.interactions import acknowledge, choices, is_admin, plain, relay, say, where
+from models.chat.names import answered_names, name_key
 from models.errors import InputError
 from models.guild.guild import Mode
 from models.guild.moods import MOODS
@@ -20,6 +21,7 @@ from models.guild.sleep_hours import zone_names
 from models.moment import MINUTE, parse_duration
 from models.settings.field_types import setting_key
 from models.settings.guild_settings import GuildSettings, unknown_setting
+from models.settings.persona import Persona, split_names
 
 Channel = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
 
@@ -93,7 +95,12 @@ class AdminCommands(app_commands.Group):
 
     @app_commands.command(description="Show or change who it is here")
     @app_commands.describe(
-        name="What it is called", text="Its character", card="A SillyTavern card, JSON or PNG"
+        name="What it is called",
+        text="Its character",
+        card="A SillyTavern card, JSON or PNG",
+        examples="How it talks, such as: hi => Go away. | thanks => Hmph. Or none",
+        add_names="More names that it answers to, with commas between them",
+        remove_names="Names that it should not answer to",
     )
     async def persona(
         self,
@@ -101,20 +108,32 @@ class AdminCommands(app_commands.Group):
         name: str | None = None,
         text: str | None = None,
         card: discord.Attachment | None = None,
+        examples: str | None = None,
+        add_names: str = "",
+        remove_names: str = "",
     ) -> None:
         await acknowledge(interaction)
-        typed = {key: value for key, value in (("name", name), ("description", text)) if value}
+        guild = self._actors.guilds.summary(interaction.guild_id or 0)
+        account_name = guild.info.bot_name if guild else ""
+        parts = {"name": name, "description": text, "examples": examples}
+        typed = {key: value for key, value in parts.items() if value}
         if card is not None:
             if card.size > MAX_CARD_BYTES:
                 raise InputError(f"That card is larger than {MAX_CARD_BYTES // 10**6} MB.")
-            persona = (await asyncio.to_thread(read_card, await card.read())).model_dump()
-        elif typed:
-            persona = await self._current(interaction, "persona") or {}
+            persona = await asyncio.to_thread(read_card, await card.read())
         else:
-            render = partial(command_text.settings, "persona")
+            persona = await self._persona(interaction)
+        if not (card or typed or add_names or remove_names):
+            render = partial(command_text.persona, account_name)
             await self._relay(interaction, requests.GetSettings(), render)
             return
-        await self._relay(interaction, requests.ChangeSettings({"persona": persona | typed}))
+        names = _names_after(persona, account_name, add_names, remove_names)
+        change = requests.ChangeSettings({"persona": persona.model_dump() | typed | names})
+        answer = await self._actors.ask(interaction.guild_id or 0, change)
+        lines = [plain(answer.text)]
+        if not answer.refusal:  # shows what was kept from before, too
+            lines += command_text.voice(await self._persona(interaction), account_name)
+        await say(interaction, "\n".join(lines))
 
     @app_commands.command(description="Make it forget everything said in this server so far")
     async def forget(self, interaction: Interaction) -> None:
@@ -147,8 +166,10 @@ class AdminCommands(app_commands.Group):
             return choices([*(f"{chosen}{comma}{name}" for name in names), "none"], "")
         if key == "sleep_hours":
             return choices(("23:00-07:00", "01:00-08:00", "off"), typed)
-        is_switch = GuildSettings.model_fields[key].annotation is bool
-        return choices(("on", "off") if is_switch else (), typed)
+        kind = GuildSettings.model_fields[key].annotation
+        if key == "reply_length":
+            return choices(get_args(kind), typed)
+        return choices(("on", "off") if kind is bool else (), typed)
 
     @mood.autocomplete("mood")
     async def _moods(self, _interaction: Interaction, typed: str) -> list[Choice[str]]:
@@ -158,6 +179,27 @@ class AdminCommands(app_commands.Group):
     async def _durations(self, _interaction: Interaction, typed: str) -> list[Choice[str]]:
         return choices(("15m", "1h", "8h", "1d", "1w"), typed)
 
-    async def _current(self, interaction: Interaction, key: str) -> Any:
+    async def _persona(self, interaction: Interaction) -> Persona:
         answer = await self._actors.ask(interaction.guild_id or 0, requests.GetSettings())
-        return next((view.value for view in answer.settings if view.key == key), None)
+        if answer.refusal:
+            raise InputError(answer.text)
+        return Persona.model_validate(command_text.view_of("persona", answer).value)
+
+
+def _names_after(persona: Persona, account_name: str, add: str, remove: str) -> dict[str, Any]:
+    """A name that an admin added is simply taken out. Any other has to be listed as ignored."""
+    added, removed = split_names(add), split_names(remove)
+    known = answered_names(persona, account_name)
+    if unknown := _without(removed, [*known, *persona.ignored_names]):
+        raise InputError(f"It does not answer to {unknown[0]}. Its names: {', '.join(known)}.")
+    inherent = answered_names(persona.model_copy(update={"other_names": ()}), account_name)
+    ignored = [name for name in inherent if not _without([name], removed)]
+    return {
+        "other_names": _without([*persona.other_names, *added], removed),
+        "ignored_names": _without([*persona.ignored_names, *ignored], added),
+    }
+
+
+def _without(names: list[str], unwanted: list[str]) -> list[str]:
+    keys = set(map(name_key, unwanted))
+    return [name for name in names if name_key(name) not in keys]

@@ -4,8 +4,10 @@ from typing import Any
 
 from actors.requests import Answer
 from adapters.discord.interactions import plain
+from models.chat.names import answered_names
 from models.guild.status import SettingView
 from models.moment import duration
+from models.settings.persona import Persona
 
 _SOURCES = {"default": "default", "file": "from the host's file", "changed": "changed here"}
 _SHOWN_IN_LIST, _SHOWN_ALONE = 80, 1500
@@ -33,8 +35,30 @@ def status(answer: Answer) -> str:
 def settings(key: str | None, answer: Answer) -> str:
     if key is None:
         return "\n".join(_setting(view, _SHOWN_IN_LIST) for view in answer.settings)
-    view = next(view for view in answer.settings if view.key == key)
+    view = view_of(key, answer)
     return f"{_setting(view, _SHOWN_ALONE)}\n{plain(view.description)}"
+
+
+def view_of(key: str, answer: Answer) -> SettingView:
+    return next(view for view in answer.settings if view.key == key)
+
+
+def persona(account_name: str, answer: Answer) -> str:
+    view = view_of("persona", answer)
+    lines = voice(Persona.model_validate(view.value), account_name)
+    return "\n".join([_setting(view, _SHOWN_ALONE), *lines])
+
+
+def voice(persona: Persona, account_name: str) -> list[str]:
+    names = ", ".join(answered_names(persona, account_name))
+    return [
+        f"**Answers to:** {plain(names) or 'no name, only mentions'}",
+        f"**Examples:** {len(persona.examples) or 'none'}",
+        *(
+            f"- {_clipped(' => '.join(filter(None, example)), _SHOWN_IN_LIST)}"
+            for example in persona.examples
+        ),
+    ]
 
 
 def _setting(view: SettingView, length: int) -> str:
@@ -42,10 +66,18 @@ def _setting(view: SettingView, length: int) -> str:
         shown = " ".join(f"<#{channel_id}>" for channel_id in view.value)
     elif view.key.endswith("channel") and view.value:
         shown = f"<#{view.value}>"
+    elif view.key == "persona":
+        shown = _clipped(f"{view.value['name']}: {view.value['description']}", length)
+    elif view.key == "blocked_words" and view.value:
+        shown = _clipped(", ".join(view.value), length)
     else:
-        text = " ".join(_spelled(view.value).split())
-        shown = plain(text if len(text) <= length else f"{text[:length]}…")
+        shown = _clipped(_spelled(view.value), length)
     return f"`{view.key}`: {shown} *({_SOURCES[view.source]})*"
+
+
+def _clipped(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return plain(text if len(text) <= length else f"{text[:length]}…")
 
 
 def _spelled(value: Any) -> str:

@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
@@ -25,10 +26,13 @@ from models.settings.field_types import (
     Words,
     setting_key,
 )
-from models.settings.persona import MIKU
+from models.settings.macros import resolved
+from models.settings.persona import MIKU, Persona
 
 Values = Mapping[str, Any]
 Source = Literal["default", "file", "changed"]
+
+_ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
 
 DANGER_MESSAGE = (
     "That sounds really heavy, and I'm glad you said it. I'm only a bot, so please talk to a "
@@ -76,13 +80,18 @@ class GuildSettings(BaseModel):
     follow_ups: Annotated[int, Number] = Field(
         6, ge=0, le=50, description="Most answers in a row to lines that do not name it"
     )
-    reply_length: ReplyLength = Field("short", description="short, medium or long")
+    reply_length: ReplyLength = Field(
+        "short", description="How much it says: short, medium or long"
+    )
     blocked_words: Words = Field((), description="Words and phrases that it never posts")
     engage_members: bool = Field(
         True, description="Greet regulars who come online or start a game or song"
     )
     rotate_moods: bool = Field(True, description="Drift to another mood every hour")
     mood_in_nickname: bool = Field(False, description="Show the mood's emoji in the nickname")
+    nickname_follows_persona: bool = Field(
+        False, description="Use the persona's name as its nickname"
+    )
     time_zone: TimeZone = Field("UTC", description="For sleep hours, such as Europe/Berlin")
     sleep_hours: SleepHours = Field(None, description="When it sleeps, such as 23:00-07:00")
     persona: PersonaOrText = Field(MIKU, description="Its name and character")
@@ -129,13 +138,24 @@ class SettingsFile:
                 offered = ", ".join(self.feed_names) or "none yet; the host lists them in [feeds]"
                 raise InputError(f"{place}feeds: there is no feed '{name}'. Feeds: {offered}.")
         try:
-            settings.persona.check_fits(self.context_tokens)
+            resolved(settings.persona, _ANY_DAY, 0).check_fits(self.context_tokens)
         except InputError as error:
             raise InputError(f"{place}persona: {error}") from None
         return settings.model_dump(mode="json", include=set(values))
 
     def _values(self, guild_id: int) -> Values:
         return {**self.defaults, **self.guilds.get(guild_id, {})}
+
+
+def keeping_persona(values: Values, current: Persona) -> Values:
+    """Fills in the parts of the persona that a change leaves out, so that none is lost."""
+    values = {setting_key(key): value for key, value in values.items()}
+    given = values.get("persona")
+    if isinstance(given, str):
+        given = {"name": MIKU.name, "description": given}
+    return (
+        {**values, "persona": current.model_dump() | given} if isinstance(given, dict) else values
+    )
 
 
 def explain(error: ValidationError, known_keys: Iterable[str]) -> str:

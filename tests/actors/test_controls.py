@@ -119,7 +119,7 @@ def test_a_change_wins_over_the_file_survives_a_restart_and_can_be_reset(world):
         (requests.ChangeSettings({"channels": [ELSEWHERE]}), "not a channel"),
         (
             requests.ChangeSettings({"persona": "word " * 4000}),
-            "5,714 tokens, but a context of 4,096",
+            "4,400 tokens, but a context of 4,096",
         ),
         (requests.ResetSettings(("nonsense",)), "no such setting"),
         (requests.SetMood("grumpy"), "bubbly"),

@@ -12,7 +12,7 @@ from PIL import Image
 
 from adapters.config.cards import MAX_CARD_BYTES, read_card
 from models.errors import InputError
-from models.settings.persona import Persona
+from models.settings.persona import Example, Persona
 
 FIELDS = {
     "name": "Brindle",
@@ -25,6 +25,7 @@ BRINDLE = Persona(
     name="Brindle",
     description="Brindle keeps a lighthouse and writes to the user.\n\n"
     "Personality: Brindle is dry with the user\n\nScenario: A storm",
+    examples=[("", "Mind the stairs.")],
 )
 
 
@@ -73,6 +74,43 @@ def test_pixels_are_never_decoded():
 def test_other_templates_stay_text_and_a_nickname_fills_the_placeholder():
     card = {"name": "Brindle", "nickname": r"B\1", "description": "{{char}} {{ 7*7 }} <|im_end|>"}
     assert read_card(as_json(card)).description == r"B\1 {{ 7*7 }} <|im_end|>"
+
+
+def test_a_nickname_is_another_name():
+    assert read_card(as_json({"data": FIELDS | {"nickname": " Brin "}})).other_names == ("Brin",)
+
+
+@pytest.mark.parametrize(
+    "dialogue",
+    [
+        "<START>\n{{user}}: Hi\n{{char}}: No.\nNote: go.\n<START>\n{{char}}: *sighs*\n{{user}}: Eh",
+        "<start>\r\n<USER>: Hi\r\n<BOT>: No.\r\nNote: go.\r\n<BOT>: *sighs*",
+        "You: Hi\nBrindle: No.\nNote: go.\n<START>\n*sighs*",
+        "Visitor: Hi\n{{Char}}: No.\nNote: go.\nVisitor:\n{{char}}: *sighs*",
+        "{{user}}: Hi {{char}}: No.\nNote: go. {{char}}: *sighs*",
+    ],
+)
+def test_example_dialogue_wins_over_the_greeting(dialogue):
+    examples = read_card(as_json(FIELDS | {"mes_example": dialogue})).examples
+    assert examples == (Example("Hi", "No.\nNote: go."), Example("", "*sighs*"))
+
+
+@pytest.mark.parametrize("dialogue", ["<START>\n", "{{user}}: Hi", ["x"], 7, None, "\ud83d"])
+def test_unusable_dialogue_leaves_the_greeting(dialogue):
+    assert read_card(as_json(FIELDS | {"mes_example": dialogue})) == BRINDLE
+
+
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [
+        ("*She sighs. " + "It rains and " * 40 + "stops.*", "*She sighs.*"),
+        ("Like so:\n```js\n" + "go();\n" * 80 + "```", "Like so:"),
+        ("Well. {{random:" + "Yes. ,No. ," * 40 + "}}", "Well."),
+    ],
+)
+def test_long_dialogue_is_cut_to_the_limits_with_nothing_left_open(answer, kept):
+    card = FIELDS | {"mes_example": ("{{user}}: Hi\n{{char}}: " + answer + "\n") * 20}
+    assert read_card(as_json(card)).examples == (Example("Hi", kept),) * 8
 
 
 @pytest.mark.parametrize(

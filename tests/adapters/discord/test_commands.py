@@ -64,6 +64,7 @@ def test_settings_are_shown_changed_refused_and_reset(room):
         ("settings", "value", "berl", {"key": "time_zone"}, "Europe/Berlin"),
         ("settings", "value", "", {"key": "feeds"}, "news"),
         ("settings", "value", "", {"key": "shadow"}, "on"),
+        ("settings", "value", "me", {"key": "reply_length"}, "medium"),
         ("reset", "key", "sleep", {}, "sleep_hours"),
         ("mood", "mood", "BUB", {}, "bubbly"),
     ],
@@ -93,6 +94,20 @@ def test_a_persona_comes_from_a_card_and_a_broken_card_leaves_it(room):
     room.slash("guildmate persona", name="Crumb")
     room.discord.sent.wait(reply_to=room.general.post(room.ana, "ahoy crumb").id)
     assert "bakes at sea" in room.model.prompts[-1]
+
+
+def test_examples_and_names_are_given_and_outlast_other_changes(room):
+    def persona(**options):
+        return room.slash("guildmate persona", **options)
+
+    persona(name="Flux the Cat", examples="hi => Mrrp. | Feed me.", add_names="Floof, Sir Paws")
+    changed = persona(text="A wary cat.", remove_names="flux, FLOOF")
+    assert "Flux the Cat, Sir Paws, Miku\n" in changed
+    assert "- hi => Mrrp.\n- Feed me." in changed
+    room.discord.sent.wait(reply_to=room.general.post(room.ana, "hello sir paws").id)
+    assert "does not answer to Rex" in persona(remove_names="Rex")
+    assert "at most 8" in persona(examples=" | ".join("abcdefghi"))
+    assert "Sir Paws, Flux, Miku\n**Examples:** none" in persona(add_names="Flux", examples="none")
 
 
 def test_any_member_can_opt_out_and_ask_why(room):

@@ -113,12 +113,38 @@ def test_a_card_is_uploaded_and_its_persona_edited(page, api, guild):
     open_view(page, "Persona", guild)
     upload("{")
     expect(page.get_by_role("status")).to_contain_text("not valid JSON")
-    upload(json.dumps({"name": "Rin", "description": "A drummer."}))
+    upload(json.dumps({"name": "Rin", "description": "A drummer.", "first_mes": "Yo.\nHi."}))
     expect(page.get_by_label("Character", exact=True)).to_have_value("A drummer.")
     page.get_by_label("Name").fill("Len")
+    page.get_by_label("Also answers to").fill("Lenny, Little Len")
+    page.get_by_role("button", name="Add an example").click()
+    page.get_by_label("Someone says").last.fill("play something")
+    page.get_by_label("It answers").last.fill("Ba-dum.")
     page.get_by_role("button", name="Save persona").click()
     expect(page.get_by_role("status")).to_have_text("Saved.")
     assert api.get(guild.path)["status"]["persona"] == "Len"
+    assert api.get(f"{guild.path}/settings")["settings"]["persona"]["value"] == {
+        "name": "Len",
+        "description": "A drummer.",
+        "other_names": ["Lenny", "Little Len"],
+        "examples": [
+            {"said": "", "answer": "Yo.\nHi."},
+            {"said": "play something", "answer": "Ba-dum."},
+        ],
+    }
+
+
+def test_the_settings_for_replies_and_the_nickname_are_edited(page, api, guild):
+    open_view(page, "Settings", guild)
+    page.locator("#reply_length").select_option("long")
+    page.locator("#nickname_follows_persona").check()
+    for key, typed in (("follow_ups", "2"), ("blocked_words", "heck,darn")):
+        page.locator(f"#{key}").fill(typed)
+        page.keyboard.press("Enter")
+    expect(page.locator("#blocked_words")).to_have_value("heck, darn")
+    settings = api.get(f"{guild.path}/settings")["settings"]
+    keys = ("reply_length", "nickname_follows_persona", "follow_ups", "blocked_words")
+    assert [settings[key]["value"] for key in keys] == ["long", True, 2, ["heck", "darn"]]
 
 
 def test_a_decision_appears_live_and_then_its_outcome(page, shared, guild):

@@ -10,11 +10,12 @@ import { editor, loadSettings } from "../setting.js";
 const CHANNEL_KEYS = ["channels", "react_only_channels"];
 const ELSEWHERE = [...CHANNEL_KEYS, "persona", "feeds"];
 const MODES = { full: "Reacts and talks", "react-only": "Only reacts", off: "Off" };
+const REPLY_LENGTHS = ["short", "medium", "long"];
 // The first match counts, so a setting added later is never left out.
 const GROUPS = {
   Reactions: /reaction|emoji|unsure/,
-  Speaking: /chattiness|replies|engage/,
-  "Mood and sleep": /mood|sleep|zone/,
+  Speaking: /chattiness|repl|follow_ups|blocked|engage/,
+  "Mood, nickname and sleep": /mood|nickname|sleep|zone/,
   "Someone in danger": /danger/,
   Other: /./,
 };
@@ -111,6 +112,11 @@ function control({ key, type }) {
     };
     return { input, beside, write, read: () => Number(input.value) };
   }
+  if (key === "reply_length") {
+    const options = REPLY_LENGTHS.map((value) => el("option", { value }, words(value)));
+    const input = el("select", options);
+    return { input, read: () => input.value, write: (value) => (input.value = value) };
+  }
   if (key === "danger_message" || key === "danger_follow_up") {
     const input = el("textarea", { rows: 6 });
     return { input, read: () => input.value, write: (value) => (input.value = value) };
@@ -121,11 +127,13 @@ function control({ key, type }) {
     placeholder: !numeric && "None",
     autocomplete: "off",
   });
-  return { input, read: () => input.value, write: (value) => (input.value = asTyped(value)) };
+  const between = key === "blocked_words" ? ", " : " "; // a phrase has spaces of its own
+  const write = (value) => (input.value = asTyped(value, between));
+  return { input, write, read: () => input.value };
 }
 
-function asTyped(value) {
-  if (Array.isArray(value)) return value.join(" ");
+function asTyped(value, between) {
+  if (Array.isArray(value)) return value.join(between);
   if (value instanceof Object)
     return Object.entries(value)
       .map((pair) => pair.join("="))
