@@ -6,6 +6,7 @@ from typing import assert_never
 
 from actors import events, requests
 from actors.guild import controls, feed_sharing, reports
+from actors.guild.arrivals import Arrivals
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
 from actors.guild.intake import Intake
@@ -26,13 +27,13 @@ from models.chat.messages import GuildInfo
 from models.errors import InputError
 from models.guild.guild import Mode
 from models.guild.moods import MOODS, next_mood
+from models.guild.nickname import wanted_nickname
 from models.moment import HOUR, MINUTE
 from models.why_not import Refusal
 
 SPEAKING_INTERVAL = 15 * MINUTE
 CONVERSATION_INTERVAL = 3 * MINUTE
 MOOD_INTERVAL = HOUR
-_NICKNAME_LIMIT = 32
 
 _STOPPED = Refusal("stopped", "It was stopped or restarted before it had finished.")
 _RESET = Refusal("reset", "An admin changed what it may remember or post.")
@@ -60,11 +61,11 @@ class GuildActor(Actor[events.GuildMessage]):
     def handle(self, message: events.GuildMessage | Start | Alarm) -> None:
         match message:
             case events.MessagePosted(posted):
-                self._intake.on_message(posted, self._mailbox.backlog)
+                self._arrivals.on_message(posted, self._mailbox.backlog)
                 if self._speaking.is_lively(posted.channel_id):
                     self._timers.keep("conversation_check", CONVERSATION_INTERVAL, self._check_talk)
             case StepDone():
-                self._tasks.on_step_done(message)
+                self._arrivals.on_step_done(message)
             case Alarm():
                 self._tasks.check_deadlines()
                 self._timers.run_due()
@@ -74,14 +75,15 @@ class GuildActor(Actor[events.GuildMessage]):
             case events.PresenceChanged(presence):
                 self._speaking.on_presence(presence)
             case events.MessageEdited(edited):
-                self._intake.on_edit(edited)
+                self._arrivals.on_edit(edited)
             case events.MessagesDeleted(channel_id, message_ids):
-                self._eraser.deleted(channel_id, message_ids)
+                self._arrivals.on_deletion(channel_id, message_ids)
             case events.ChannelGone(channel_id):
                 self._eraser.channels_closed([channel_id])
             case events.GuildUpdated(info):
                 self._update(info)
             case events.EventsMissed():
+                self._arrivals.drop_held()
                 self._eraser.everything(_OUTAGE)
             case Ask():
                 self._answer(message)
@@ -90,9 +92,11 @@ class GuildActor(Actor[events.GuildMessage]):
             case _:
                 assert_never(message)
         self._tasks.run_resumable()
+        self._arrivals.release_held(self._mailbox.backlog)
         if self._open_asks:
             self._report_idle()
-        self.wake_at(min(self._timers.next_due or math.inf, self._tasks.next_check))
+        timer_due = self._timers.next_due or math.inf
+        self.wake_at(min(timer_due, self._tasks.next_check, self._arrivals.next_due))
 
     def release(self) -> None:
         try:
@@ -111,7 +115,8 @@ class GuildActor(Actor[events.GuildMessage]):
         self._eraser = Eraser(context, self._tasks, readings)
         self._reactions, self._speaking = Reactions(*shared), Speaking(*shared)
         self._search = ReactionSearch(*shared, readings, self._reactions)
-        self._intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
+        intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
+        self._arrivals = Arrivals(context, self._tasks, self._eraser, intake)
         self._is_built = True
         self._apply_settings()
         self._show_mood()
@@ -211,6 +216,7 @@ class GuildActor(Actor[events.GuildMessage]):
         context, guild, now = self._context, self._context.guild, self._context.clock.now()
         self._eraser.expired()
         guild.forget_what_has_expired(now)
+        self._arrivals.proxies.forget_what_has_expired(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:
             guild.state.mood = next_mood(MOODS[guild.state.mood], context.rng).name
             self._outcomes.publish(MoodChanged(guild.state.mood))
@@ -218,10 +224,7 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def _show_mood(self) -> None:
         context, guild = self._context, self._context.guild
-        nickname = None
-        if guild.settings.mood_in_nickname:
-            emoji = guild.mood(context.clock.moment().wall).emoji
-            nickname = f"{guild.settings.persona.name[: _NICKNAME_LIMIT - 3]} {emoji}"
+        nickname = wanted_nickname(guild, context.clock.moment().wall)
         if nickname != guild.state.nickname and not guild.settings.shadow:
             guild.state.nickname = nickname
             context.chat.rename(guild.info.id, nickname)

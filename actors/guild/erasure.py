@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 from actors.guild.context import GuildContext
 from actors.guild.readings import Readings
@@ -26,12 +27,23 @@ class Eraser:
     def deleted(self, channel_id: int, message_ids: frozenset[int]) -> None:
         for message_id in message_ids:
             self._guild.note_revision(message_id, None, self._context.clock.now())
-        self._erase_with_answers(Erasure(consent.DELETED, message_ids, only_in=channel_id))
+        self._erase_with_answers(self._of_messages(consent.DELETED, channel_id, message_ids))
 
     def edited(self, message: ChatMessage) -> None:
+        """A link preview arrives as an edit too. It only adds, so it stops nothing."""
         self._guild.note_revision(message.id, message.text, self._context.clock.now())
-        ids, channel_id = frozenset([message.id]), message.channel_id
-        self._erase_with_answers(Erasure(consent.EDITED, ids, message.text, only_in=channel_id))
+        whole = self._of_messages(consent.EDITED, message.channel_id, frozenset([message.id]))
+        lost_extras = any(
+            copy.id == message.id and not message.extras.startswith(copy.extras)
+            for copy in self._copies(whole)
+        )
+        for task in self._tasks.all():
+            if task.message and task.message.id == message.id:
+                task.message = replace(task.message, extras=message.extras)
+        self._erase_with_answers(replace(whole, new_text=message.text, new_extras=message.extras))
+        if lost_extras:
+            self._tasks.erase(replace(whole, context_only=True))
+            self._context.caches.erase(whole)
         if consent.against_use(self._guild, message, consent.Purpose.CONTEXT) is consent.WITHHELD:
             self.withhold(message)
 
@@ -58,6 +70,15 @@ class Eraser:
         erasure = Erasure(_EXPIRED, before=self._context.clock.now() - TEXT_KEPT_FOR)
         self._erase_what_is_kept(erasure)  # an admin may point a task at an old message
         self._context.caches.keep_only(self._guild.conversations)
+
+    def _of_messages(self, why: Refusal, channel_id: int, ids: frozenset[int]) -> Erasure:
+        # A message that a thread was started from is shown in that thread too, and has its id.
+        starts_thread = any(id_ in self._guild.conversations for id_ in ids)
+        return Erasure(why, ids, only_in=None if starts_thread else channel_id)
+
+    def _copies(self, erasure: Erasure) -> list[ChatMessage]:
+        kept = [message for each in self._conversations(erasure) for message in each.messages]
+        return kept + [message for task in self._tasks.all() for message in task.uses]
 
     def _erase_with_answers(self, erasure: Erasure) -> None:
         """The bot's own lines go too, where they answered the erased text or repeated it."""

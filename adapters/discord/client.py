@@ -105,7 +105,8 @@ class GatewayClient(discord.AutoShardedClient):
             self._route(message.guild.id, events.MessagePosted(chat))
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
-        if chat := translation.chat_message(edit.message, self._ports.traffic.discord_ahead):
+        chat = translation.chat_message(edit.message, self._ports.traffic.discord_ahead)
+        if chat and chat.sender is not Sender.SELF:  # it edits nothing, so that is only a preview
             self._route(edit.guild_id, events.MessageEdited(chat))
 
     async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
@@ -117,7 +118,8 @@ class GatewayClient(discord.AutoShardedClient):
         self._route(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
 
     async def on_raw_presence_update(self, update: discord.RawPresenceUpdateEvent) -> None:
-        self._route(update.guild_id, events.PresenceChanged(translation.presence(update)))
+        presence = translation.presence(update, self._ports.traffic.discord_ahead)
+        self._route(update.guild_id, events.PresenceChanged(presence))
 
     async def on_raw_typing(self, typing: discord.RawTypingEvent) -> None:
         self._route(typing.guild_id, events.MemberTyping(typing.channel_id, typing.user_id))

@@ -1,13 +1,13 @@
 """discord.py's objects as Guildmate's own types."""
 
-import re
+from functools import partial
 
 import discord
 
-from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Presence, Sender
+from adapters.discord import extras, markup
+from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Presence, Sender, bare_mention
 
 _CHAT_TYPES = (discord.MessageType.default, discord.MessageType.reply)
-_MARKUP = re.compile(r"<(@[!&]?|#|a?:\w+:)(\d{1,20})>")
 
 
 def chat_message(
@@ -24,21 +24,24 @@ def chat_message(
         sender = Sender.WEBHOOK
     else:
         sender = Sender.BOT if author.bot or author.system else Sender.PERSON
-    mentioned = {user.id for user in message.mentions}
+    mentioned = {user.id: user.display_name for user in message.mentions}
     thread = channel if isinstance(channel, discord.Thread) else None
     quoted = message.reference.resolved if message.reference else None
+    # Discord's picker offers the bot's own role under the same name, and people choose it.
+    mentions_me = own_id in mentioned or any(map(_is_own_role, message.role_mentions))
+    readable = partial(markup.readable, message=message, guild=guild)
     return ChatMessage(
         id=message.id,
         channel_id=channel.id,
         author_id=author_id,
         author=author.display_name,
-        text=_MARKUP.sub(lambda tag: _readable(tag, message, guild), message.content).strip(),
+        text=readable(message.content)
+        or (bare_mention(guild.me.display_name) if mentions_me else ""),
         time=message.created_at.timestamp() - discord_ahead,
         sender=sender,
         parent_id=thread.parent_id if thread else None,
-        # Discord's picker offers the bot's own role under the same name, and people choose it.
-        mentions_me=own_id in mentioned or any(map(_is_own_role, message.role_mentions)),
-        mentions_others=bool(mentioned - {own_id, author_id}),
+        mentions_me=mentions_me,
+        mentions_others=bool(mentioned.keys() - {own_id, author_id}),
         quoted=(
             chat_message(quoted, discord_ahead, with_quote=False)
             if with_quote and isinstance(quoted, discord.Message)
@@ -48,13 +51,23 @@ def chat_message(
         quote_changed=_has_changed_since(quoted, message),
         thread_created=_creation_time(thread) - discord_ahead if thread else 0,
         clock_offset=discord_ahead,
+        # The model would imitate such descriptions in its own lines.
+        extras="" if sender is Sender.SELF else extras.describe(message, readable),
+        thread_title=thread.name if thread and with_quote else "",
+        mentioned=tuple(each for each in mentioned.items() if each[0] != own_id),
     )
 
 
-def presence(update: discord.RawPresenceUpdateEvent) -> Presence:
-    activity = next(filter(None, map(_doing, update.activities)), None)
-    online = update.client_status.status is not discord.Status.offline
-    return Presence(update.user_id, online, activity)
+def presence(update: discord.RawPresenceUpdateEvent, discord_ahead: float) -> Presence:
+    status, activity = update.client_status.status, next(filter(_doing, update.activities), None)
+    online = status is not discord.Status.offline
+    if activity is None:
+        return Presence(update.user_id, online, None)
+    # Going idle may renew an activity's creation time, and nobody starts a game by going idle.
+    created = activity.created_at if status is discord.Status.online else None
+    start = getattr(activity, "start", None) or created
+    since = start.timestamp() - discord_ahead if start else None
+    return Presence(update.user_id, online, _doing(activity), since)
 
 
 def guild_info(guild: discord.Guild) -> GuildInfo:
@@ -94,17 +107,3 @@ def _doing(activity: discord.activity.ActivityTypes) -> str | None:
             song = getattr(activity, "title", None) or getattr(activity, "details", None)
             return f"listening to {song or 'music'}"
     return None
-
-
-def _readable(tag: re.Match[str], message: discord.Message, guild: discord.Guild) -> str:
-    kind, target = tag[1], int(tag[2])
-    if kind == "#":
-        channel = guild.get_channel_or_thread(target)
-        return f"#{channel.name if channel else 'channel'}"
-    if kind == "@&":
-        role = guild.get_role(target)
-        return f"@{role.name if role else 'role'}"
-    if kind.startswith("@"):
-        user = discord.utils.get(message.mentions, id=target)
-        return f"@{user.display_name if user else 'someone'}"
-    return kind.removeprefix("a")

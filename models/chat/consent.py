@@ -19,6 +19,7 @@ WITHHELD = Refusal("danger", "Talk of suicide or self-harm is never shown to the
 _NOT_A_LISTENER = Refusal("not_a_listener", "It leaves bots and members who opted out alone.")
 _FORGOTTEN = Refusal("forgotten", "It has been told to forget that message.")
 _NO_TEXT = Refusal("no_text", "That message has no text.")
+_EXTRAS_WITHHELD = "[attachment: you can't see it]"
 
 
 class Purpose(Enum):
@@ -32,7 +33,7 @@ def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal
     if own and purpose is Purpose.CONTEXT:
         refusal = _against_own_line(guild, message)
     else:
-        refusal = _against_author(guild, message)
+        refusal = against_author(guild, message)
     if refusal := refusal or _against_version(guild, message):
         return refusal
     match purpose:
@@ -44,15 +45,34 @@ def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal
             return NOT_ENABLED
         case Purpose.CONTEXT if _speaks_of_danger(guild, message):
             return WITHHELD
-    return None if message.text else _NO_TEXT
+    words = message.shown if purpose is Purpose.CONTEXT else message.text
+    return None if words else _NO_TEXT
+
+
+def allowed_as_quote(guild: Guild, quoted: ChatMessage) -> bool:
+    """A member may point at what a bot posted, or at a webhook's embed, and ask about it."""
+    # A webhook's own words are another matter: they may be those of a member who opted out.
+    if quoted.sender is Sender.BOT or (quoted.sender is Sender.WEBHOOK and not quoted.text):
+        quoted = replace(quoted, sender=Sender.PERSON)
+    return not against_use(guild, quoted, Purpose.CONTEXT)
 
 
 def with_allowed_quote(guild: Guild, message: ChatMessage) -> ChatMessage:
     """A quote that may not be used loses its words, and still shows who is being answered."""
     quoted = message.quoted
-    if quoted is None or not quoted.text or not against_use(guild, quoted, Purpose.CONTEXT):
+    if quoted is None or not quoted.shown or allowed_as_quote(guild, quoted):
         return message
-    return replace(message, quoted=replace(quoted, text=""))
+    return replace(message, quoted=quoted.without_words())
+
+
+def with_allowed_extras(guild: Guild, message: ChatMessage) -> ChatMessage:
+    """A message that is answered is shown whole, and only its own words are read for danger."""
+    if message.thread_title and has_danger_phrase(message.thread_title):
+        message = replace(message, thread_title="")
+    if message.extras and has_danger_phrase(message.extras):
+        guild.withheld.put(message.id, None)
+        return replace(message, extras=_EXTRAS_WITHHELD)
+    return message
 
 
 def opt_out(state: GuildState, member_id: int, chat_time: float) -> None:
@@ -69,10 +89,10 @@ def opt_in(state: GuildState, member_id: int, chat_time: float) -> None:
         state.opted_in_at[member_id] = chat_time
 
 
-def _against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
+def against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
     state, author_id = guild.state, message.author_id
     if message.sender is Sender.WEBHOOK:
-        allowed = author_id in guild.settings.bridges
+        allowed = (message.bridge_id or author_id) in guild.settings.bridges
     else:
         allowed = (
             message.sender is Sender.PERSON
@@ -93,9 +113,7 @@ def _against_own_line(guild: Guild, line: ChatMessage) -> Refusal | None:
         return _FORGOTTEN
     if line.quoted is None:
         return None
-    return (
-        WITHHELD if _speaks_of_danger(guild, line.quoted) else _against_author(guild, line.quoted)
-    )
+    return WITHHELD if _speaks_of_danger(guild, line.quoted) else against_author(guild, line.quoted)
 
 
 def _against_version(guild: Guild, message: ChatMessage) -> Refusal | None:
@@ -108,4 +126,4 @@ def _against_version(guild: Guild, message: ChatMessage) -> Refusal | None:
 
 
 def _speaks_of_danger(guild: Guild, message: ChatMessage) -> bool:
-    return message.id in guild.withheld or has_danger_phrase(message.text)
+    return message.id in guild.withheld or has_danger_phrase(message.shown)

@@ -78,9 +78,22 @@ class Conversation:
         return self.pace_at(now) / max(self.usual_pace, LEAST_USUAL_PACE)
 
     def keep(self, message: ChatMessage) -> None:
+        names = message.names  # fetched lines lack nicknames, and nicknames change
+        self.messages = [
+            each.renamed(names)
+            if each.mentioned or names.get(each.author_id, each.author) != each.author
+            else each
+            for each in self.messages
+            if each.id != message.id
+        ]
         self.messages.append(message)
         if len(self.messages) > MAX_LINES:
             del self.messages[:EVICTED_LINES]
+
+    def shows_title(self, title: str) -> bool:
+        """Whether a line that will outlast the next one's arrival bears the thread's title."""
+        lasting = self.messages[EVICTED_LINES - MAX_LINES :]
+        return any(each.thread_title == title for each in lasting)
 
     def refill(self, earlier: Iterable[ChatMessage]) -> None:
         by_id = {message.id: message for message in (*earlier, *self.messages)}
@@ -103,4 +116,5 @@ class Conversation:
 
 
 def as_line(message: ChatMessage) -> Line:
-    return Line(message.id, message.author, message.text, message.sender is Sender.SELF)
+    title = f" [thread title: {message.thread_title}]" if message.thread_title else ""
+    return Line(message.id, message.author, message.shown + title, message.sender is Sender.SELF)

@@ -14,17 +14,18 @@ class Erasure:
     why: Refusal
     message_ids: frozenset[int] = frozenset()
     new_text: str | None = None  # of an edited message, which stays in this form only
-    author_id: int | None = None
+    author_id: int | None = None  # a member, or a bridge with everyone on it
     channel_ids: frozenset[int] = frozenset()  # and their threads
     before: float = -math.inf  # whatever was written earlier; infinity is everything
     only_in: int | None = None  # the channel of `message_ids`, which spares a search of the others
     context_only: bool = False  # they may still be reacted to and answered, but not shown again
+    new_extras: str = ""  # beside `new_text`; a change to these alone covers nothing
 
     def covers(self, message: ChatMessage | Source) -> bool:
         if message.id in self.message_ids:
             return self.new_text is None or message.text_hash != hash(self.new_text)
         return (
-            message.author_id == self.author_id
+            self.author_id in (message.author_id, message.bridge_id)
             or message.time < self.before
             or self.covers_channel(message.channel_id, message.parent_id)
         )
@@ -35,24 +36,29 @@ class Erasure:
 
     def apply(self, message: ChatMessage) -> ChatMessage | None:
         """What is left of a message."""
-        if not self.covers(message):
-            return self.apply_to_quote(message)
-        return replace(message, text=self.new_text) if self.new_text else None
+        left = self._left_of(message)
+        return self.apply_to_quote(left) if left.shown else None
 
     def apply_to_quote(self, message: ChatMessage) -> ChatMessage:
-        if message.quoted is None or not self.covers(message.quoted):
+        if message.quoted is None or (left := self._left_of(message.quoted)) is message.quoted:
             return message
-        return replace(message, quoted=replace(message.quoted, text=self.new_text or ""))
+        return replace(message, quoted=left)
+
+    def _left_of(self, message: ChatMessage) -> ChatMessage:
+        # An edit must not bring back the words of a quote that has lost them.
+        if self.new_text is not None and message.id in self.message_ids and message.shown:
+            return replace(message, text=self.new_text, extras=self.new_extras)
+        return message.without_words() if self.covers(message) else message
 
     def repeated_in(self, messages: Sequence[ChatMessage]) -> set[int]:
         """The bot's own lines that use a word which only the erased messages had brought up."""
         if not any(map(self.covers, messages)):
             return set()
         erased: set[str] = set()
-        public = telling_words(self.new_text or "")
+        public = telling_words(f"{self.new_text or ''} {self.new_extras}")
         found = set()
         for message in messages:
-            words = telling_words(message.text)
+            words = telling_words(message.shown)
             if message.sender is Sender.SELF:
                 found |= {message.id} if words & erased - public else set()
             elif self.covers(message):

@@ -28,16 +28,23 @@ class Member:
     last_talked: float
     online: bool = True
     activity: str | None = None
+    first_talked: float = math.inf
+    presence_known: bool = False
 
     def talked(self, message: ChatMessage, now: float) -> None:
-        self.name, self.channel_id, self.last_talked = message.author, message.channel_id, now
+        self.channel_id, self.last_talked = message.channel_id, now
+        self.first_talked = min(self.first_talked, message.time)
+        if not (message.proxied and self.name):
+            self.name = message.author
 
     def update(self, presence: Presence) -> str | None:
         """What they have just done, if anything. A new avatar also brings a presence event."""
         came_online = presence.online and not self.online
         # The next song in a playlist is no news.
         started = presence.online and presence.activity and not self.activity
-        self.online, self.activity = presence.online, presence.activity
+        if not self.presence_known:  # they may have been at it since before they talked
+            started = started and (presence.activity_since or -math.inf) >= self.first_talked
+        self.online, self.activity, self.presence_known = presence.online, presence.activity, True
         if started:
             return f"{self.name} started {presence.activity}"
         return f"{self.name} came online" if came_online else None

@@ -32,11 +32,15 @@ Member    id, mention, nick, set_presence(status, playing=, listening=), give(ro
           time_out(seconds); `admin=True` gives Manage Server, `like=` reuses another's account
 Role      id, mention, grant(*permissions), revoke(*permissions)
 Channel   id, mention, messages, post(author, text, reply_to=, ping=, age=, sticker=, type=),
-          add_thread(name, archived=, locked=), set_state(archived=, locked=), bulk_delete(list),
+          type(member), add_thread(name, archived=, locked=, start=), add_post(title, author, text,
+          age=), set_state(archived=, locked=), bulk_delete(list),
           deny(*permissions, target=), allow(...), clear_overwrites(), delete()
           Mentions are read from the text. `age` in seconds back-dates a message, which then is
-          only in the history. The default `target` is the bot.
-Message   id, link, content, reactions, edit(text), delete(), react(member, emoji)
+          only in the history. The default `target` is the bot. `post` also takes what
+          parts.py makes: post(ana, **parts.poll(...)).
+Webhook   id, named(name)
+Message   id, link, content, reactions, edit(text), delete(), react(member, emoji),
+          set_embeds(*embeds)
 Interaction  wait_answer(containing="") -> Answer(text, ephemeral, body), answers, deferred,
           wait_acknowledged(), acknowledged_after (seconds). Waits fail on a missed 3 s deadline.
 

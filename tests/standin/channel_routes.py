@@ -79,7 +79,7 @@ class ChannelRoutes:
     def _writable_channel(self, call):
         channel = self._channel(call)
         require(channel, "send_messages_in_threads" if channel.parent else "send_messages")
-        if channel.type == FORUM:
+        if channel.kind == FORUM:
             raise ApiError(40058)
         if channel.locked:
             require(channel, "manage_threads", 160005)

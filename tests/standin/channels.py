@@ -1,5 +1,7 @@
 """Text channels, forums and threads."""
 
+import time
+
 from tests.standin.members import Member
 from tests.standin.messages import Message
 from tests.standin.permissions import VIEW, bits, permissions_of
@@ -9,10 +11,10 @@ TEXT, THREAD, FORUM = 0, 11, 15
 
 
 class Channel:
-    def __init__(self, guild, name, type, parent=None):
+    def __init__(self, guild, name, type, parent=None, id=None):
         self.world, self.guild = guild.world, guild
-        self.id = self.world.snowflake()
-        self.name, self.type, self.parent = name, type, parent
+        self.id = id or self.world.snowflake()
+        self.name, self.kind, self.parent = name, type, parent
         self.mention = f"<#{self.id}>"
         self.archived = self.locked = False
         self.overwrites = {}  # role or member -> (allowed, denied)
@@ -25,7 +27,9 @@ class Channel:
         return bool(permissions_of(self.guild.me, self) & VIEW)
 
     @locked
-    def post(self, author, text="", *, reply_to=None, ping=True, age=0, sticker=False, type=None):
+    def post(
+        self, author, text="", *, reply_to=None, ping=True, age=0, sticker=False, type=None, **parts
+    ):
         message = Message(
             self,
             self.world.snowflake(age),
@@ -35,12 +39,27 @@ class Channel:
             ping=ping,
             sticker=sticker,
             type=type,
+            **parts,
         )
         if age:
             self.messages[message.id] = message
         else:
             self.deliver(message)
         return message
+
+    @locked
+    def type(self, member):
+        event = {"user_id": str(member.id), "timestamp": int(time.time())}
+        self.publish("TYPING_START", event | {"member": member.payload()}, "guild_typing")
+
+    @locked
+    def add_post(self, title, author, text, *, age=0):
+        """A forum post, whose first message has the thread's id."""
+        thread = Channel(self.guild, title, THREAD, self, self.world.snowflake(age))
+        first = thread.messages[thread.id] = Message(thread, thread.id, author, text)
+        if not age:
+            thread.deliver(first)
+        return thread
 
     def deliver(self, message):
         if self.archived:
@@ -55,8 +74,8 @@ class Channel:
         self.publish("MESSAGE_DELETE_BULK", {"ids": [str(message.id) for message in messages]})
 
     @locked
-    def add_thread(self, name, *, archived=False, locked=False):
-        thread = Channel(self.guild, name, THREAD, parent=self)
+    def add_thread(self, name, *, archived=False, locked=False, start=None):
+        thread = Channel(self.guild, name, THREAD, self, start and start.id)
         if archived or locked:
             thread.set_state(archived=archived, locked=locked)
         return thread
@@ -105,7 +124,7 @@ class Channel:
         common = {
             "id": str(self.id),
             "guild_id": str(self.guild.id),
-            "type": self.type,
+            "type": self.kind,
             "name": self.name,
             "last_message_id": str(max(self.messages)) if self.messages else None,
         }

@@ -144,8 +144,8 @@ class Commands:
             return value
         id = str(self.world.snowflake() if type == ATTACHMENT else value.id)
         if type == CHANNEL:
-            offered = option.get("channel_types") or [value.type]
-            assert value.type in offered, f"{option['name']} takes channel types {offered}"
+            offered = option.get("channel_types") or [value.kind]
+            assert value.kind in offered, f"{option['name']} takes channel types {offered}"
             permissions = str(permissions_of(member, value))
             resolved["channels"][id] = value.payload() | {"permissions": permissions}
         elif type == USER:

@@ -3,7 +3,7 @@
 import time
 
 from tests.standin.permissions import bits
-from tests.standin.world import created_at, iso, locked
+from tests.standin.world import User, created_at, iso, locked
 
 
 class Role:
@@ -47,11 +47,14 @@ class Member:
         self.mention = f"<@{user.id}>"
         self.timed_out_until = 0
         self.presence = None
+        self._started = {}  # activity -> when, in milliseconds
 
     @locked
     def set_presence(self, status="online", *, playing=None, listening=None):
+        now = int(time.time() * 1000)
+        self._started = {name: self._started.get(name, now) for name in (playing, listening)}
         activities = [
-            {"type": kind, "name": name, "created_at": int(time.time() * 1000)}
+            {"type": kind, "name": name, "created_at": self._started[name]}
             for kind, name in ((0, playing), (2, listening))
             if name
         ]
@@ -101,3 +104,7 @@ class Webhook(Member):
     """Posts like a member, but is not one of the guild's."""
 
     is_webhook = True
+
+    def named(self, name):
+        """The same webhook, posting under another name."""
+        return Webhook(self.guild, User(self.id, name, bot=True))

@@ -38,19 +38,36 @@ def emoji_payload(emoji):
 
 class Message:
     def __init__(
-        self, channel, id, author, content, *, reply_to=None, ping=True, sticker=False, type=None
+        self,
+        channel,
+        id,
+        author,
+        content,
+        *,
+        reply_to=None,
+        ping=True,
+        sticker=False,
+        type=None,
+        **parts,
     ):
         self.world, self.guild, self.channel = channel.world, channel.guild, channel
         self.id, self.author, self.content = id, author, content
         self.reply_to, self.ping, self.sticker = reply_to, ping, sticker
         self.type = type or (REPLY if reply_to else DEFAULT)
         self.link = f"https://discord.com/channels/{self.guild.id}/{channel.id}/{id}"
+        self.parts = parts  # as tests/standin/parts.py makes them
         self.edited_at = None
         self.reactions = {}  # emoji -> ids of those who reacted
 
     @locked
     def edit(self, text):
         self.content, self.edited_at = text, time.time()
+        self.announce("MESSAGE_UPDATE")
+
+    @locked
+    def set_embeds(self, *embeds):
+        """As when Discord adds a link's preview, or someone removes it: no time of editing."""
+        self.parts["embeds"] = list(embeds)
         self.announce("MESSAGE_UPDATE")
 
     @locked
@@ -105,6 +122,8 @@ class Message:
                 id for id in ROLE_MENTION.findall(self.content) if int(id) in self.guild.roles
             ],
         }
+        if readable:
+            payload |= self.parts
         if self.reactions:
             payload["reactions"] = [
                 {"emoji": emoji_payload(emoji), "count": len(ids), "me": me.id in ids}

@@ -1,0 +1,15 @@
+"""The nickname that the bot gives itself in a guild."""
+
+from models.guild.guild import Guild
+
+_LIMIT = 32  # Discord's
+_ROOM_FOR_MOOD = 3
+
+
+def wanted_nickname(guild: Guild, wall: float) -> str | None:
+    """None leaves it with its account's name."""
+    name = guild.settings.persona.name
+    if guild.settings.mood_in_nickname:
+        return f"{name[: _LIMIT - _ROOM_FOR_MOOD]} {guild.mood(wall).emoji}"
+    follows_persona = getattr(guild.settings, "nickname_follows_persona", False)
+    return name[:_LIMIT].rstrip() if follows_persona else None
