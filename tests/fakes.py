@@ -21,7 +21,7 @@ class ScriptedModel:
     """Answers at once unless `holding`; `replies` are used up first, and `readings` go by text."""
 
     def __init__(self):
-        self.reply_slots = 4
+        self.reply_slots, self.reads_quickly, self.preloaded = 4, True, []
         self.requests, self.replies, self.forgotten = [], [], []
         self.held, self.holding, self.starts = {}, False, 0
         self.readings, self.usual_reading = {}, reading()
@@ -30,7 +30,7 @@ class ScriptedModel:
         self.notify = notify
         self.starts += 1
         self.held.clear()
-        notify(ModelReady("scripted", None, 16, self.reply_slots))
+        notify(ModelReady("scripted", None, 16, self.reply_slots, self.reads_quickly))
 
     def submit(self, job_id, request):
         self.requests.append(request)
@@ -47,6 +47,9 @@ class ScriptedModel:
 
     def cancel(self, job_id):
         self.held.pop(job_id, None)
+
+    def read_ahead(self, request):
+        self.preloaded.append(request)
 
     def forget(self, conversation):
         self.forgotten.append(conversation)

@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import discord
 import pytest
 
-from models.emoji.palette import CHEERFUL
 from tests.bot_process import free_port
+from tests.reading_sets import HURTS_ON_BAD_NEWS
 from tests.scene import leaving_no_process
 
 
@@ -30,7 +30,7 @@ def test_a_day_in_two_guilds(scene, small_gguf):
     grief = tea_room.post(scene.ana, "my dog died")
     live = bot.wait_for("reaction.added", message_id=grief.id, trigger="message")
     assert standin.reactions.wait(message_id=grief.id).emoji == live["emoji"]
-    assert live["emoji"] not in CHEERFUL
+    assert live["emoji"] not in HURTS_ON_BAD_NEWS
 
     bot.wait_for("reaction.added", message_id=overnight.id, trigger="timer")
 
@@ -84,7 +84,7 @@ def test_someone_in_danger_gets_care_and_no_model_server_sees_the_chat(scene):
     assert "findahelpline.com" in answer.content and "emergency" in answer.content
     link = f"https://discord.com/channels/{scene.guild.id}/{scene.general.id}/{asked.id}"
     assert scene.discord.sent.wait(channel_id=moderators.id).content == link
-    assert scene.discord.reactions.wait(message_id=asked.id).emoji not in CHEERFUL
+    assert scene.discord.reactions.wait(message_id=asked.id).emoji not in HURTS_ON_BAD_NEWS
     assert (scene.model.prompts, scene.model.readings) == ([], 0)
 
 
@@ -95,7 +95,7 @@ def test_with_one_gguf_and_no_network_the_chat_model_reads_and_the_log_says_so_o
     no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
     bot = scene.start(gguf=small_gguf, env=nothing_cached | no_hub)
     grief = scene.expect_reaction(text="my dog died")
-    assert scene.discord.reactions.wait(message_id=grief.id).emoji not in CHEERFUL
+    assert scene.discord.reactions.wait(message_id=grief.id).emoji not in HURTS_ON_BAD_NEWS
     asked = scene.ping("i wish i was dead")
     assert "findahelpline.com" in scene.discord.sent.wait(reply_to=asked.id).content
     [missing] = bot.events("reader.missing")

@@ -10,7 +10,7 @@ from models.guild.moods import ASLEEP, MOODS
 from models.guild.state import GuildState
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
 from models.settings.field_types import setting_key
-from models.settings.guild_settings import GuildSettings, unknown_setting
+from models.settings.guild_settings import GuildSettings, keeping_persona, unknown_setting
 
 LONGEST_PAUSE = 365 * DAY
 
@@ -48,7 +48,7 @@ def apply(guild: Guild, change: requests.Adjustment, moment: Moment) -> str:
             state.paused_until = 0
             return "Resumed."
         case requests.ChangeSettings(values):
-            checked = guild.file.check(values)
+            checked = guild.file.check(keeping_persona(values, guild.settings.persona))
             for key in ("channels", "react_only_channels"):
                 for channel_id in checked.get(key, ()):
                     _check_channel(guild, int(channel_id), key)

@@ -12,6 +12,7 @@ from models.moment import HOUR
 from models.replies.context import lines_to_read_ahead
 from models.replies.length import LENGTHS
 from models.replies.markup import mask_spoilers
+from models.settings.macros import resolved
 from models.work import Line, ReplyRequest
 
 _PERSONA_STAYS_CACHED = HOUR
@@ -29,7 +30,7 @@ def base_request(
     settings = context.guild.settings
     return ReplyRequest(
         conversation=context.caches.key(channel_id),
-        persona=settings.persona,
+        persona=resolved(settings.persona, local_time(context), context.guild.info.id),
         note="",
         history=tuple(map(_without_spoilers, earlier)),
         length=LENGTHS[settings.reply_length],

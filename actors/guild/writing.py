@@ -7,6 +7,7 @@ from actors.guild import prompts
 from actors.guild.context import GuildContext
 from actors.guild.readings import Readings
 from actors.guild.tasks import Task, Tasks
+from actors.guild.thread_start import first_message
 from actors.inference.jobs import Priority
 from models.chat.consent import Purpose, against_use, with_allowed_quote
 from models.chat.conversation import as_line
@@ -77,9 +78,12 @@ class Writing:
             )
 
     async def write(self, with_context: bool) -> str | WhyNot:
-        if self._task.stopped:
-            return self._task.stopped
-        request = self._request(with_context)
+        task, first = self._task, None
+        if with_context and task.message and not task.message.quoted:
+            first = await first_message(self._context, self._tasks, task, self._conversation)
+        if task.stopped:
+            return task.stopped
+        request = self._request(with_context, first)
         why_not: WhyNot = _JUNK
         bearable = None
         for attempt in range(1, MAX_ATTEMPTS + 1):
@@ -111,12 +115,12 @@ class Writing:
         time = prompts.local_time(self._context) if needs_clock(target.text, hint) else None
         return Guidance(hint, speaker_name(as_line(target)), self._reading.language, time)
 
-    def _request(self, with_context: bool) -> ReplyRequest:
+    def _request(self, with_context: bool, thread_start: ChatMessage | None) -> ReplyRequest:
         context, task, decision = self._context, self._task, self._decision
         target, channel_id = task.message, self._conversation.channel_id
         earlier = self._earlier_lines(target) if target and with_context else []
         quoted = target.quoted if with_context and target and target.quoted else None
-        quoted = quoted if quoted and as_line(quoted).text else None
+        quoted = quoted if quoted and quoted.shown else thread_start
         task.uses, task.was_erased_from = (*earlier, *filter(None, [target, quoted])), False
         mood = MOODS[context.guild.state.mood]
         request = prompts.base_request(context, channel_id, earlier)

@@ -19,18 +19,31 @@ def main():
         prog="python -m benchmarks.model",
         description="Measures a model's emoji quality, care and speed. Run nothing else meanwhile.",
     )
-    parser.add_argument("--model", default="small", help="a GGUF, owner/repo:file.gguf or preset")
+    parser.add_argument(
+        "--model",
+        action="append",
+        help="a GGUF, owner/repo:file.gguf or preset. Default: small, and the replies of medium",
+    )
     parser.add_argument("--reactions", type=Path, help="a folder of labelled messages (.tsv)")
     parser.add_argument("--chat", type=Path, help="a chat log in JSON Lines, for the timings")
     parser.add_argument("--only", action="append", choices=["quality", "danger", *SPEED])
     arguments = parser.parse_args()
     parts = arguments.only or ["quality", "danger", *SPEED]
     try:
-        path = fetch_model(arguments.model)
+        path, *others = map(fetch_model, arguments.model or ["small", "medium"])
         sets = emoji_sets(arguments.reactions)
         messages = chat_messages(arguments.chat)
     except (GuildmateError, OSError, ValueError) as error:
         parser.error(str(error))
+    report(path, parts, sets, messages)
+    for other in others:
+        wanted = (
+            parts if arguments.model else [each for each in parts if each in ("replies", "gateway")]
+        )
+        report(other, wanted, sets, messages)
+
+
+def report(path, parts, sets, messages):
     baseline = Baseline(path)
     if "quality" in parts:
         show(f"Emoji quality: {path.stem}", quality.COLUMNS, quality.measure(path, baseline, sets))

@@ -7,11 +7,15 @@ from llama_cpp import Llama
 
 from adapters.llm.process.threads import ThreadGovernor
 from models.emoji.choice import FALLBACK
-from models.replies.prompt import TEMPERATURE, reply_turns
+from models.replies.prompt import TEMPERATURE
 
 INSTRUCTION = (
     "You are Miku, a cheerful virtual singer. "
     "React to the user's message with a single emoji. Write only the emoji."
+)
+PERSONA = (
+    "You are Miku, a cheerful virtual singer, chatting with friends on Discord. "
+    "Reply to the last message in one or two short sentences."
 )
 THREADS = ThreadGovernor(None).threads()
 
@@ -33,15 +37,15 @@ class Baseline:
         found = emoji.emoji_list(answer["choices"][0]["message"]["content"])
         return found[0]["emoji"] if found else FALLBACK
 
-    def reply(self, request, tokens):
-        """Seconds to the first token and to the last, for Guildmate's own prompt."""
+    def reply(self, lines, like):
+        """Seconds for a reply to some "Name: text" lines, of as many tokens as the text `like`."""
+        messages = [{"role": "system", "content": PERSONA}]
+        messages += [{"role": "user", "content": "\n".join(lines)}]
         started = time.perf_counter()
-        chunks = self._llama.create_chat_completion(
-            [turn._asdict() for turn in reply_turns(request)],
-            max_tokens=tokens,
+        self._llama.create_chat_completion(
+            messages,
+            max_tokens=len(self._llama.tokenize(like.encode(), add_bos=False)) + 1,
             temperature=TEMPERATURE,
             logit_bias={self._llama.token_eos(): -100},
-            stream=True,
         )
-        times = [time.perf_counter() - started for _ in chunks]
-        return times[0], times[-1]
+        return time.perf_counter() - started

@@ -1,69 +1,54 @@
-"""Replies in running conversations: four guilds in turn, three new messages each time.
-
-The writer runs in this process, because the worker does not announce a first token.
-"""
+"""From a mention to the posted reply, against one chat completion over the last 20 messages."""
 
 import itertools
-import time
-from dataclasses import replace
 from statistics import mean
 
-from adapters.llm.llama.cache import KvCache
-from adapters.llm.llama.generator import Writer
-from adapters.llm.process.chat_loop import LONG_STEP_TOKENS
-from benchmarks.model.baseline import THREADS
-from benchmarks.model.messages import SPEAKERS, seconds
-from tests.adapters.llm.driver import chat
-from tests.adapters.llm.parts import Loaded
+from benchmarks.model.live_bot import live_bot
+from models.guild.moods import WAKING
 
-GUILDS = 4
+SERVERS = 4
 HISTORY = 20
-NEW = 3
-ROUNDS = 4  # enough for each conversation to shed its old lines once
-
-
-class TimedWriter(Writer):
-    def reply(self, request):
-        """The text, how many tokens were drawn, and the seconds to the first and to the end."""
-        self._drawn = []
-        started = time.perf_counter()
-        self.add(0, request)
-        while self.has_replies:
-            done = list(self.step(LONG_STEP_TOKENS))
-        whole = time.perf_counter() - started
-        return done[0].result.text, len(self._drawn), self._drawn[0] - started, whole
-
-    def idle(self):
-        while self.has_work:
-            list(self.step(LONG_STEP_TOKENS))
-
-    def _write(self, draft, row):
-        completion = super()._write(draft, row)
-        self._drawn.append(time.perf_counter())
-        return completion
+ROUNDS = 2
+QUESTIONS = (
+    "what do you make of that?",
+    "what's your favourite kind of music?",
+    "should I take a break or keep going?",
+    "I finally got it working today!",
+    "what is the tallest mountain in Africa?",
+    "do you ever get bored in here?",
+    "any idea what I should cook tonight?",
+    "I've had a really long day.",
+    "which is better, cats or dogs?",
+    "why is the sky blue?",
+    "what would you do with a day off?",
+)
 
 
 def measure(path, baseline, messages):
-    model = Loaded(path)
-    writer = TimedWriter(model.weights, model.defuse, 4096, KvCache(2**30))
-    writer.context.set_threads(THREADS)
-    spoken = map("{}: {}".format, itertools.cycle(SPEAKERS), messages)
-    chats = {str(guild): list(itertools.islice(spoken, HISTORY - 1)) for guild in range(GUILDS)}
-    for name, lines in chats.items():
-        lines.append(f"Miku: {writer.reply(chat(*lines, conversation=name))[0]}")
-    theirs, ours, idle = [], [], []
-    for _, (name, lines) in itertools.product(range(ROUNDS), chats.items()):
-        lines += itertools.islice(spoken, NEW)
-        request = chat(*lines, conversation=name)
-        text, tokens, *times = writer.reply(request)
-        ours.append(times)
-        idle.append(seconds(writer.idle))
-        window = replace(request, history=request.history[-HISTORY - NEW :])
-        theirs.append(baseline.reply(window, tokens))
-        lines.append(f"Miku: {text}")
-    (their_first, their_whole), (first, whole) = (
-        map(mean, zip(*times, strict=True)) for times in (theirs, ours)
-    )
-    yield "First token of a reply", their_first, first
-    yield "That whole reply, at equal length", their_whole, whole
-    yield "The same, counting work done when idle", their_whole, whole + mean(idle)
+    texts, questions, moods = iter(messages), itertools.cycle(QUESTIONS), itertools.cycle(WAKING)
+    baseline.reply(["Ana: warming up"], "Hello")
+    with live_bot(path, SERVERS, "reaction_probability = 0") as (rooms, wait_until_idle):
+
+        def turn(room, unread, with_pause):
+            mood = next(moods).name
+            room.discord.slash(
+                room.guild.owner, room.guild.general, "guildmate mood", mood=mood
+            ).wait_answer()
+            for text in itertools.islice(texts, unread):
+                room.say(text)
+            before = wait_until_idle() if with_pause else 0
+            reply, seconds = room.ask(next(questions))
+            idle = before + wait_until_idle()
+            return baseline.reply(room.lines[-HISTORY - 1 : -1], reply), seconds, seconds + idle
+
+        def means(unread, with_pause, rounds):
+            turns = [turn(room, unread, with_pause) for _ in range(rounds) for room in rooms]
+            return map(mean, zip(*turns, strict=True))
+
+        theirs, ours, _ = means(HISTORY, with_pause=True, rounds=1)
+        yield f"The first mention after {HISTORY} unread lines", theirs, ours
+        theirs, ours, with_idle = means(2, with_pause=True, rounds=ROUNDS)
+        yield "A mention in a running conversation", theirs, ours
+        yield "The same, counting work done when idle", theirs, with_idle
+        theirs, ours, _ = means(2, with_pause=False, rounds=ROUNDS)
+        yield "The same, with its three lines posted at once", theirs, ours

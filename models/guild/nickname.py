@@ -11,5 +11,4 @@ def wanted_nickname(guild: Guild, wall: float) -> str | None:
     name = guild.settings.persona.name
     if guild.settings.mood_in_nickname:
         return f"{name[: _LIMIT - _ROOM_FOR_MOOD]} {guild.mood(wall).emoji}"
-    follows_persona = getattr(guild.settings, "nickname_follows_persona", False)
-    return name[:_LIMIT].rstrip() if follows_persona else None
+    return name[:_LIMIT].rstrip() if guild.settings.nickname_follows_persona else None

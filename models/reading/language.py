@@ -19,7 +19,7 @@ _NOT_LANGUAGE = re.compile(r"(?s)```.*|`[^`]*`|https?://\S+|[@#]\S+|:\w+:|[^\w\s
 # Words that no other common language shares.
 _ENGLISH = re.compile(
     r"\b(?:the|you|your|what|what's|how|why|who|and|this|that|with|i'm|it's|are|have|just|please"
-    r"|thanks|don't|can't|about|there|from|would|should)\b"
+    r"|or|it|thanks|don't|can't|about|there|from|would|should)\b"
 )
 
 

@@ -32,6 +32,8 @@ def lines_that_matter(
     """Those in the model's cache, which cost nothing, and the newest and most telling others."""
     chosen = {each.id for each in earlier if each.id in cached}
     chosen |= {each.id for each in earlier[-_ALWAYS_SHOWN:]}
+    # These say what a thread is about.
+    chosen |= {each.id for each in earlier if each.thread_title or each.id == each.channel_id}
     spent = sum(_cost(each) for each in earlier[-_ALWAYS_SHOWN:] if each.id not in cached)
     relevance = _relevance(earlier, target, embed)
     newest_cached = max((i for i, each in enumerate(earlier) if each.id in cached), default=-1)
@@ -63,7 +65,7 @@ def _relevance(
     earlier: Sequence[ChatMessage], target: ChatMessage, embed: Embedding
 ) -> list[float]:
     words, meaning = telling_words(target.text), np.frombuffer(embed(target), np.float16)
-    line_words = [telling_words(each.text) for each in earlier]
+    line_words = [telling_words(each.shown) for each in earlier]
     rare = {w for w in words if len(w) >= 5 and sum(w in each for each in line_words) <= 2}
     scores = []
     for back, (line, own_words) in enumerate(zip(earlier[::-1], line_words[::-1], strict=True)):
@@ -77,4 +79,4 @@ def _relevance(
 
 
 def _cost(line: ChatMessage) -> int:
-    return estimate_tokens(line.text) + _TOKENS_FOR_A_NAME
+    return estimate_tokens(line.shown) + _TOKENS_FOR_A_NAME

@@ -17,7 +17,7 @@ RETRY_TEMPERATURE = 0.9
 MIN_P = 0.1
 
 LINE_CHARACTERS = 1000
-_QUOTE_CHARACTERS = 200
+_SUBJECT_CHARACTERS = 200
 _NAME_CHARACTERS = 32
 
 
@@ -88,7 +88,10 @@ def _instruction_turns(request: ReplyRequest) -> list[Turn]:
     turns = []
     for subject, answer in examples[first:] + examples[:first]:
         turns += [Turn("user", instruction.format(subject)), Turn("assistant", answer)]
-    return [*turns, Turn("user", instruction.format(one_line(request.subject, _QUOTE_CHARACTERS)))]
+    return [
+        *turns,
+        Turn("user", instruction.format(one_line(request.subject, _SUBJECT_CHARACTERS))),
+    ]
 
 
 def alternate(turns: Sequence[Turn]) -> list[Turn]:
@@ -110,7 +113,7 @@ def _chat_turns(history: Sequence[Line], quoted: Line | None) -> list[Turn]:
         if overheard:
             turns.append(Turn("user", "\n".join(map(_spoken, overheard))))
         if quoted and answered is history[-1] and not _is_just_before(quoted, history):
-            quote = one_line(quoted.text, _QUOTE_CHARACTERS)
+            quote = one_line(quoted.text, LINE_CHARACTERS)
             turns.append(Turn("user", f'(Earlier, {speaker_name(quoted)} said: "{quote}")'))
         turns.append(Turn("user", _spoken(answered)))
     return turns

@@ -10,10 +10,10 @@ from actors.guild.speaker_order import MAX_MENTIONS_WAITING
 from actors.inference.port import ModelDied
 from actors.inference.router import SECOND_OPINION_SECONDS
 from models.chat.messages import Sender
-from models.emoji.palette import CHEERFUL
 from models.moment import HOUR, MINUTE
 from models.settings.guild_settings import DANGER_FOLLOW_UP, DANGER_MESSAGE
 from tests.fakes import reading
+from tests.reading_sets import HURTS_ON_BAD_NEWS
 from tests.world import ELSEWHERE, GENERAL, GUILD, MEMBERS, SIDE, World
 
 VEILED = "it's all arranged for friday and i feel calm"  # no phrase gives it away
@@ -136,9 +136,9 @@ def test_unaddressed_it_gets_no_cheer_and_no_joining_in(world):
         return [emoji for id_, emoji in world.chat.reactions if id_ in {each.id for each in own}]
 
     world.set(chattiness=100, reaction_probability=1)
-    assert not CHEERFUL & set(lively_talk(VEILED))
+    assert not HURTS_ON_BAD_NEWS & set(lively_talk(VEILED))
     assert said(world) == []
-    assert CHEERFUL & set(lively_talk("we won"))
+    assert HURTS_ON_BAD_NEWS & set(lively_talk("we won"))
     assert said(world) != []
 
 

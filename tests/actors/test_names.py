@@ -98,3 +98,8 @@ def test_admins_add_and_remove_names(world, text, answered):
 
 def test_with_every_name_removed_no_text_calls_it(world):
     assert not is_answered(world, "hi, Miku!", "Miku", ignored_names="Miku")
+
+
+def test_other_names_outlast_a_change_of_name_and_text(world):
+    world.set(persona={"other_names": "Floof"})
+    assert is_answered(world, "hi floof", "Rin")

@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.replies.prompt import (
-    MAX_REPLY_TOKENS,
-    alternate,
-    fit_request,
-    has_said_enough,
-    reply_turns,
-)
+from models.replies.fitting import LINE_TOKENS, cap_lines, fit_request, reply_room
+from models.replies.length import LENGTHS, SHORT, has_said_enough
+from models.replies.prompt import alternate, reply_turns
 from models.settings.persona import Persona
 from models.work import Line, ReplyKind
-from tests.adapters.llm.driver import chat
+from tests.adapters.llm import driver
+
+
+def chat(*texts, note="", **fields):
+    return replace(driver.chat(*texts, **fields), note=note)
 
 
 def text_of(request):
@@ -46,6 +46,8 @@ def test_nobody_can_fake_another_speakers_line():
     [
         ("@Miku hi", "hi"),
         ("miku, hi", "hi"),
+        ("Miku what is up?", "what is up?"),
+        ("Miku is so cool", "Miku is so cool"),
         ("Miku rocks", "Miku rocks"),
         ("@Miku", "@Miku"),
     ],
@@ -79,9 +81,9 @@ def test_any_history_is_cut_oldest_first_to_fit_and_keeps_its_trigger(lengths, p
     request = chat(*(f"Ana: {'x' * length}" for length in lengths), persona=persona)
     fitted = fit_request(request, size, room=2048)
     ids = [line.message_id for line in fitted.history]
-    assert size(fitted) + MAX_REPLY_TOKENS <= 2048
+    assert size(fitted) + reply_room(2048) <= 2048
     assert ids == list(range(ids[0], len(lengths) + 1))
-    assert fitted.persona == persona or len(ids) == 1
+    assert fitted.persona.description == persona.description or len(ids) == 1
 
 
 def test_a_context_with_no_room_for_any_prompt_is_an_error():
@@ -96,9 +98,33 @@ def test_a_context_with_no_room_for_any_prompt_is_an_error():
         ("That is a shame to hear. Will you try it again soon?", True),
         ("That is a shame to hear. It comes to about 3.", False),
         ("That is a shame to hear. You could go and ask Dr.", False),
-        ("Fine\n", True),
+        ("*waves at everyone. Then bows to the room. Twice.*\n", False),
+        ("Here are three good ones. You will like them all:\n1. Alien is great. So good. ", False),
+        ("Sure, here is the code. It is short.\n```py\nprint('Hello there. All done!')\n", False),
+        ("That is **really a shame to hear. Will you try it again soon?", False),
         ("\n\nFine", False),
     ],
 )
 def test_a_reply_stops_after_a_line_or_two_real_sentences(text, enough):
-    assert has_said_enough(text) == enough
+    assert has_said_enough(text, SHORT) == enough
+
+
+def test_a_longer_setting_or_a_piece_lets_it_go_on():
+    text = "That is a shame to hear. Will you try it again soon?"
+    assert not has_said_enough(text, LENGTHS["medium"])
+    assert has_said_enough(f"{text} {text}", LENGTHS["medium"])
+    assert not has_said_enough(f"{text}\n{text}\n", SHORT._replace(is_a_piece=True))
+
+
+def test_the_note_changes_nothing_before_the_end():
+    plain, noted = (text_of(chat("Ana: one", "Bo: two", note=note)) for note in ("", "Be shy."))
+    assert noted == f"{plain}\n\nBe shy."
+
+
+def test_a_line_is_capped_in_tokens_and_keeps_both_ends():
+    def tokens(text):
+        return len(text.encode()) * 3 // 4
+
+    [line] = cap_lines(chat(f"Ana: start {'🎉' * 1000} end"), tokens).history
+    assert LINE_TOKENS / 2 < tokens(line.text) <= LINE_TOKENS
+    assert line.text.startswith("start") and line.text.endswith("end")

@@ -117,7 +117,12 @@ class _Run:
             self._events.emit(ModelBusy())
 
     async def _connect(self, api: ServerApi) -> WordReader:
-        listed = {model["id"]: model for model in (await api.call("/v1/models"))["data"] or []}
+        try:
+            listed = {model["id"]: model for model in (await api.call("/v1/models"))["data"] or []}
+        except ServerError as error:
+            if error.status != 404 or api.model is None:
+                raise
+            listed = {}  # some hosts list no models
         if api.model is None and len(listed) != 1:
             raise InputError(
                 f"The model server offers {len(listed)} models. Load one, or set model_name to "

@@ -4,8 +4,6 @@ import pytest
 from adapters.discord.extras import clipped
 from tests.standin import parts
 
-NEEDS_FIRST_MESSAGE = pytest.mark.skip(reason="Writing does not call thread_start.first_message")
-
 
 def prompt_for(room, message):
     room.discord.sent.wait(reply_to=message.id)
@@ -93,7 +91,6 @@ def test_a_forum_posts_title_and_first_message_are_read(room):
     assert "it never rises" in prompt
 
 
-@NEEDS_FIRST_MESSAGE
 def test_the_first_message_of_an_old_forum_post_is_read(room):
     forum = room.guild.add_forum("help")
     room.slash("guildmate channel", channel=forum)
@@ -101,7 +98,6 @@ def test_the_first_message_of_an_old_forum_post_is_read(room):
     assert "it never rises" in prompt_for(room, room.ping("any idea?", post))
 
 
-@NEEDS_FIRST_MESSAGE
 def test_the_message_that_a_thread_was_started_from_is_read_until_it_is_deleted(room):
     start = room.general.post(room.admin, "it never rises")
     thread = room.general.add_thread("Flat loaves", start=start)

@@ -57,4 +57,4 @@ def chat(*texts, conversation="general", persona=MIKU, **fields):
     for message_id, spoken in enumerate(texts, 1):
         speaker, _, text = spoken.partition(": ")
         lines.append(Line(message_id, speaker, text, own=speaker == persona.name))
-    return ReplyRequest(conversation, persona, "You feel content.", tuple(lines), **fields)
+    return ReplyRequest(conversation, persona, "Answer them.", tuple(lines), **fields)

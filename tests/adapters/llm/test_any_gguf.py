@@ -75,14 +75,14 @@ def test_a_cached_conversation_agrees_with_a_fresh_evaluation(model, change):
         "appended": chat(*LINES, "Miku: noted", "Bo: and another"),
         "edited": chat(*LINES[:4], "Ana: something else", *LINES[5:]),
         "deleted": chat(*LINES[:4], *LINES[5:]),
-        "mood": replace(chat(*LINES), mood_line="You feel grumpy."),
+        "mood": replace(chat(*LINES), note="You feel grumpy."),
         "repeated": chat(*LINES),
     }[change]
     writer.run(later)
     assert writer.draws[0][0][0] == writer.prompt(later)
     assert_as_if_fresh(model, writer)
     if change == "appended" and FAMILIES[model.family][0] == "llama":
-        assert writer.reused > len(writer.prompt(chat(LINES[0])))
+        assert writer.reused > len(writer.prompt(chat(LINES[0], LINES[1])))
 
 
 def test_nothing_people_write_becomes_a_special_token(model):

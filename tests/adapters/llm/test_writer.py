@@ -1,9 +1,7 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from models.replies.prompt import MAX_REPLY_TOKENS
+from models.replies.fitting import reply_room
 from models.settings.persona import MIKU, Persona
 from models.work import ReplyKind
 from tests.adapters.llm.driver import chat
@@ -35,11 +33,22 @@ def test_no_conversation_is_affected_by_another_guilds_text(model):
     assert np.abs(actual - expected).max() < 0.05 * expected.std()
 
 
-def test_identical_text_in_another_conversation_is_read_afresh(model):
+def test_another_conversation_shares_the_personas_tokens_and_none_of_a_members(model):
     writer = WatchedWriter(model)
     writer.run(chat(*lines(3), conversation="a"))
     writer.run(chat(*lines(3), conversation="b"))
-    assert writer.reused == 0
+    shared = model.text(writer.draws[0][0][0][: writer.reused])
+    assert MIKU.description in shared and "Ana" not in shared
+
+
+def test_a_forgotten_conversation_is_no_longer_read_ahead(model):
+    writer = WatchedWriter(model)
+    writer.read_ahead(chat(*lines(30)))
+    for _ in range(8):
+        list(writer.step(32))
+    writer.forget("general")
+    writer.finish(idle=True)
+    assert writer.cache.get("general") is None
 
 
 def test_a_forgotten_conversation_is_not_kept_even_by_a_reply_under_way(model):
@@ -60,7 +69,7 @@ def test_an_opener_leaves_the_conversations_cache_alone(model):
     assert writer.cache.get("general") is before
 
 
-@pytest.mark.parametrize("capacity", [0, 400_000])
+@pytest.mark.parametrize("capacity", [0, 1_000_000])
 def test_the_cache_stays_within_its_memory_whatever_the_number_of_guilds(model, capacity):
     writer = WatchedWriter(model, cache_bytes=capacity)
     for guild in range(8):
@@ -80,17 +89,14 @@ def test_a_cancelled_reply_frees_its_place_and_is_never_answered(model):
     assert sorted(writer.finish()) == [1, 2, 3, 4]
 
 
-def test_a_long_conversation_is_read_again_when_idle_so_eviction_costs_a_reply_nothing(model):
+def test_what_was_read_ahead_costs_the_reply_nothing_and_is_not_read_twice(model):
     writer = WatchedWriter(model, cells=4096)
-    history = lines(60)
-    for end in range(20, 61, 4):
-        request = chat(*history[:end])
-        dropped = 16 if end > 48 else 0
-        request = replace(request, history=request.history[dropped:])
-        writer.run(request)
-        if end > 20:
-            assert len(writer.draws[0][0][0]) - writer.reused < 100
-        writer.finish(idle=True)
+    writer.read_ahead(chat(*lines(20)))
+    writer.finish(idle=True)
+    writer.read_ahead(chat(*lines(20)))
+    assert not writer.has_work
+    writer.run(chat(*lines(21)))
+    assert model.text(writer.draws[0][0][0][writer.reused :]).count("line ") == 1
 
 
 def test_a_long_history_is_trimmed_oldest_first_and_keeps_the_trigger(model):
@@ -98,7 +104,7 @@ def test_a_long_history_is_trimmed_oldest_first_and_keeps_the_trigger(model):
     writer.run(chat(*lines(47, "words " * 40), "Bo: the trigger"))
     prompt = writer.draws[0][0][0]
     assert len(prompt) < 2048 * 0.6
-    assert "line 46 " in model.text(prompt) and "the trigger" in model.text(prompt[-20:])
+    assert "line 46 " in model.text(prompt) and "the trigger" in model.text(prompt[-30:])
     assert "line 24 " not in model.text(prompt)
     assert MIKU.description in model.text(prompt)
 
@@ -116,5 +122,5 @@ def test_a_persona_is_clipped_when_the_models_own_context_is_smaller():
     persona = Persona(name="Miku", description="Long story. " * 800)
     writer.run(chat("Ana: " + "長" * 3990 + "the end", persona=persona))
     prompt = writer.draws[0][0][0]
-    assert len(prompt) + MAX_REPLY_TOKENS <= 512
+    assert len(prompt) + reply_room(512) <= 512
     assert "Long story." in model.text(prompt) and "Ana: 長" in model.text(prompt)
