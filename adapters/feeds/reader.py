@@ -54,7 +54,7 @@ class FeedReader:
         except tuple(_CAUSES) as error:
             cause = next(text for kind, text in _CAUSES.items() if isinstance(error, kind))
             raise self._failure(cause) from None
-        posts = await asyncio.to_thread(parse_feed, data, self._url)
+        posts = await asyncio.to_thread(parse_feed, data, self._url, response.charset)
         # Only now, or a broken feed would from here on pass for an unchanged one.
         self._conditions = {
             condition: response.headers[name]

@@ -35,11 +35,18 @@ class FeedWatcher:
         try:
             async with self._turns:
                 posts = await self._readers[name].fetch(session)
-        except GuildmateError as error:
-            self.errors[name] = str(error)
-            structlog.get_logger().warning("feed.failed", feed=name, detail=str(error))
+        except Exception as error:  # whatever one feed does, the others are still read
+            self.errors[name] = detail = _describe(error)
+            structlog.get_logger().warning("feed.failed", feed=name, detail=detail)
             return
         self.errors.pop(name, None)
         if posts is not None:
             self.posts[name] = posts
             structlog.get_logger().info("feed.read", feed=name, count=len(posts))
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, GuildmateError):
+        return str(error)
+    # Only its kind, because a library's message can quote the address with its secret.
+    return f"The feed could not be read ({type(error).__name__}). Check its address."

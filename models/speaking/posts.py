@@ -1,5 +1,6 @@
 """An entry of a feed."""
 
+import hashlib
 from dataclasses import dataclass
 
 
@@ -9,3 +10,8 @@ class Post:
     title: str  # plain text
     link: str  # http or https
     published: float | None  # seconds since the epoch
+
+
+def digest(text: str) -> str:
+    """These are stored, so a change here would share old posts again."""
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

@@ -72,6 +72,76 @@ def test_only_web_links_are_kept():
     assert [post.link.rpartition("/")[2] for post in posts] == ["a%20b", "1.mp3"]
 
 
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "<pubDate>9999-12-31T23:59:59-12:00</pubDate>",
+        "<pubDate>Fri, 31 Dec 9999 23:59:59 -1200</pubDate>",
+        "<pubDate>Fri, 31 Dec 9999 23:59:59 GMT</pubDate>",
+        "<description>one<br>two</description>",
+        f"<description>&amp;#{'9' * 5000};</description>",
+    ],
+    ids=range(5),
+)
+def test_an_odd_entry_is_skipped_and_the_rest_are_read(odd):
+    posts = parse_feed(rss(item(1), item(2, odd), item(3)), URL)
+    assert [post.link[-1] for post in posts] == ["1", "3"]
+
+
+@pytest.mark.parametrize(
+    "odd", ["<gml:pos>x</gml:pos>", "<width>x</width>", "<newLocation/>", "<item>inner</item>"]
+)
+def test_an_element_that_no_post_needs_does_no_harm(odd):
+    data = rss(item(1, odd)).replace(b"<channel>", b"<channel><georss:point>x</georss:point>")
+    assert len(parse_feed(data + b"<b>Warning</b>: cache is full", URL)) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Tea & cake, R&D", "Tea & cake, R&D"),
+        ("Th&eacute;&nbsp;vert &hellip; &made_up;", "Thé vert … &made_up;"),
+        ("Te\x08a\x0btime\0 &#27;&#xD800;&#99999999;&#x1FAD6;", "Tea time 🫖"),
+        ("1 < 2 ]]>", "1 < 2 ]]>"),
+        ("<![CDATA[Tea & </item> cake\x01]]><!-- <item> & -->", "Tea & </item> cake"),
+    ],
+)
+def test_what_a_browser_forgives_is_read(written, title):
+    assert title_of(f"<title>{written}</title>") == title
+
+
+def test_a_bare_ampersand_in_a_link_or_in_the_feeds_own_title_is_kept():
+    data = rss(item("1?a=1&copy=2&amp;b=3")).replace(b"Tea", b"Tea & &mdash;")
+    assert parse_feed(data, URL)[0].link == "https://news.example/1?a=1&copy=2&b=3"
+
+
+@pytest.mark.parametrize(
+    ("title", "actual", "declared", "header"),
+    [
+        ("緑茶①", "cp932", None, "Shift_JIS"),
+        ("Чай", "koi8-r", "utf-8", "koi8-r"),
+        ("Чай", "cp1251", "iso-8859-1", "windows-1251"),
+        ("Чай", "cp1251", "windows-1251", "iso-8859-1"),
+        ("Чай", "cp1251", "windows-1251", "utf-8"),
+        ("Чай", "utf-8", None, "iso-8859-1"),
+        ("Чай", "utf-8", "utf-16", "made-up"),
+        ("Чай", "utf-16", None, "utf-8"),
+        ("Чай", "utf-16-be", "utf-16", None),
+        ("“Thé”", "cp1252", None, "iso-8859-1"),
+        ("“Thé”", "cp1252", None, "hex"),
+    ],
+)
+def test_titles_are_right_when_one_label_is_missing_or_wrong(title, actual, declared, header):
+    text = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
+    text += rss(item(1, f"<title>{title}</title>")).decode()
+    assert parse_feed(text.encode(actual), URL, header)[0].title == title
+
+
+def test_one_bad_byte_garbles_nothing_else():
+    data = rss(item(1, "<title>Чай</title>")).replace(b"Tea", b"\xd0")
+    assert parse_feed(data, URL)[0].title == "Чай"
+
+
 def test_bytes_that_name_a_file_are_not_opened(tmp_path):
     (tmp_path / "feed.xml").write_bytes(ATOM)
     with pytest.raises(InputError, match="not RSS or Atom"):

@@ -9,7 +9,7 @@ from aiohttp.test_utils import TestServer
 from adapters.feeds import reader
 from adapters.feeds.parse import MAX_FEED_BYTES
 from models.errors import GuildmateError, InputError
-from tests.adapters.feeds.test_parse import ATOM
+from tests.adapters.feeds.test_parse import ATOM, item, rss
 
 
 def fetch(handler, times=1):
@@ -46,6 +46,14 @@ def test_a_broken_feed_does_not_pass_for_an_unchanged_one():
         return web.Response(status=status, body=ATOM[:-9], headers={"ETag": "v1"})
 
     assert [type(result) for result in fetch(handler, times=2)] == [InputError, InputError]
+
+
+def test_an_encoding_named_only_in_the_header_is_used():
+    async def handler(request):
+        body = rss(item(1, "<title>Свежий чай</title>")).decode().encode("cp1251")
+        return web.Response(body=body, headers={"Content-Type": 'text/xml; Charset="CP1251"'})
+
+    assert fetch(handler)[0][0].title == "Свежий чай"
 
 
 async def missing(request):
