@@ -102,11 +102,12 @@ class _Metered:
 def _array_entries(file: io.BufferedReader, path: str) -> Iterator[tuple[int, object]]:
     source, numbers = _Metered(file), itertools.count(1)
     try:
-        for entry in ijson.items(source, path, buf_size=4096):
+        # Without use_float, a number of thousands of digits crashes ijson's C code.
+        for entry in ijson.items(source, path, buf_size=4096, use_float=True):
             source.size = source.brackets = 0
             yield next(numbers), entry
     except (ijson.JSONError, ValueError) as error:
-        cause = error.args[0]
+        cause = "invalid Unicode" if isinstance(error, UnicodeError) else error.args[0]
         text = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
         raise LogError(
             f"message {next(numbers)}: {text.splitlines()[0].rstrip('.')}. "
@@ -133,13 +134,13 @@ def _from_export(entry: dict[str, Any], ordinal: int, times: TimeReader) -> Logg
         author = entry["author"]
         reply_to = (entry.get("reference") or {}).get("messageId")
         return LoggedMessage(
-            int(entry["id"]),
+            _id(entry["id"]),
             time,
             *_person(author),
             text,
             author.get("isBot") is True,
             tuple(map(_person, entry.get("mentions") or ())),
-            int(reply_to) if reply_to and entry["type"] == "Reply" else None,
+            _id(reply_to) if reply_to and entry["type"] == "Reply" else None,
         )
     except (AttributeError, TypeError, ValueError):
         raise ValueError(
@@ -149,7 +150,14 @@ def _from_export(entry: dict[str, Any], ordinal: int, times: TimeReader) -> Logg
 
 
 def _person(person: dict[str, Any]) -> tuple[int, str]:
-    return int(person["id"]), str(person.get("nickname") or person["name"])
+    return _id(person["id"]), str(person.get("nickname") or person["name"])
+
+
+def _id(value: object) -> int:
+    number = int(str(value))  # through text, so that a rounded 1.2e17 is refused
+    if not 0 <= number < 2**64:
+        raise ValueError(value)
+    return number
 
 
 def _text(entry: dict[str, Any], key: str) -> str:

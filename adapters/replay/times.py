@@ -43,16 +43,18 @@ class TimeReader:
     def _parse_other_spelling(self, text: str) -> datetime:
         day_first = self._is_day_first(text)
         try:
-            return parser.parse(
+            moment = parser.parse(
                 _AROUND_OFFSET.sub("", text.upper()),
                 default=datetime.min,  # noqa: DTZ901 - so that a missing year is out of range
                 dayfirst=day_first,
                 tzinfos=_known_offset,
             )
+            moment.utcoffset()  # raises for an offset of a day or more
         except LookupError:
             raise _unreadable(text, "names a zone in place of an offset") from None
-        except (ValueError, OverflowError):
+        except (ValueError, ArithmeticError):
             raise _unreadable(text, "is not a date") from None
+        return moment
 
     def _is_day_first(self, text: str) -> bool:
         if not (match := _DAY_AND_MONTH.search(text)):
