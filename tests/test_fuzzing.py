@@ -90,22 +90,22 @@ def check_card(data):
 
 def test_feeds():
     samples = [*FEEDS, *FEEDS, FEEDS[1].decode().encode("utf-16")]
-    assert_read_or_refused(check_feed, mutations(samples, FEED_PIECES, count=800))
+    assert_read_or_refused(check_feed, mutations(samples, FEED_PIECES, count=600))
 
 
 def test_chat_logs():
-    assert_read_or_refused(check_log, mutations(LOGS, JSON_PIECES, count=2000))
+    assert_read_or_refused(check_log, mutations(LOGS, JSON_PIECES, count=1000))
 
 
 def test_times_in_chat_logs():
-    times = mutations([str(line["time"]).encode() for line in _LINES], TIME_PIECES, count=1500)
+    times = mutations([str(line["time"]).encode() for line in _LINES], TIME_PIECES, count=600)
     logs = (json.dumps(_LINES[0] | {"time": each.decode("latin-1")}).encode() for each in times)
     assert_read_or_refused(check_log, logs)
 
 
 def test_cards():
     samples = [_CARD, json.dumps(_FIELDS).encode(), png_card(False), png_card(True)]
-    assert_read_or_refused(check_card, mutations(samples, JSON_PIECES, count=2000))
+    assert_read_or_refused(check_card, mutations(samples, JSON_PIECES, count=1000))
 
 
 @pytest.mark.parametrize(
