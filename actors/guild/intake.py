@@ -46,6 +46,7 @@ class Intake:
         self._context, self._tasks, self._outcomes = context, tasks, outcomes
         self._readings, self._eraser = readings, eraser
         self._reactions, self._speaking = reactions, speaking
+        speaking.known_reading = readings.known
         self._danger = Danger(context, tasks, outcomes, eraser)
         self._order = SpeakerOrder(tasks)
         self._restarts: Recent[int, int] = Recent(32)  # for each of the newest messages
@@ -62,7 +63,7 @@ class Intake:
         fresh, overtaken = moment.now - message.time < STALE_AFTER, self._skim(backlog)
         if mode is not Mode.OFF:
             self._outcomes.activity.count("heard", moment.wall)
-        addressed = how_addressed(guild, message, moment.now)
+        addressed = self._how_addressed(message, moment.now)
         if mode is Mode.FULL:
             self._remember(message, moment.now)
         react = mode is not Mode.OFF and fresh and not overtaken
@@ -96,6 +97,12 @@ class Intake:
         else:
             read = ReadMessage(message, unread(message.text), self._context.clock.now())
             self._decide(read, addressed, False, False, _KEEPS_CHANGING)
+
+    def _how_addressed(self, message: ChatMessage, now: float) -> Addressed | None:
+        addressed = how_addressed(self._context.guild, message, now)
+        if not addressed and message.text and self._speaking.thoughts.earlier_pieces(message):
+            return Addressed.FOLLOW_UP
+        return addressed
 
     def _remember(self, message: ChatMessage, now: float) -> None:
         guild = self._context.guild
@@ -144,8 +151,12 @@ class Intake:
         """Danger is looked for first, even in a message that comes too late for anything else."""
         guild, message, now = self._context.guild, read.message, self._context.clock.now()
         # An answer that was decided on meanwhile may have made this a follow-up.
-        if react and not addressed and (addressed := how_addressed(guild, message, now)):
+        if react and not addressed and (addressed := self._how_addressed(message, now)):
             read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
+        if piece_ids := self._speaking.thoughts.earlier_pieces(message):
+            lines = guild.conversation_of(message).messages
+            whole = " ".join([*(each.text for each in lines if each.id in piece_ids), message.text])
+            read = read._replace(reading=settle_danger(read.reading, whole))
         checked = self._danger.check(read)
         if react:
             self._reactions.on_message(checked)

@@ -1,5 +1,7 @@
 """Asks the decision engine whether to speak after a message, a timer or a presence change."""
 
+from collections.abc import Callable
+
 from actors.guild import feed_sharing
 from actors.guild.context import GuildContext
 from actors.guild.outcomes import Outcomes
@@ -7,10 +9,13 @@ from actors.guild.readings import ReadMessage
 from actors.guild.replies import Replies
 from actors.guild.reply_queue import ReplyQueue
 from actors.guild.tasks import Tasks, Work
+from actors.guild.thoughts import Thoughts
 from actors.requests import Respond, SharePost, SpeakNow
-from models.chat.addressing import Addressed
-from models.chat.messages import Presence
+from models.chat.addressing import Addressed, aimed_at_someone_else
+from models.chat.messages import ChatMessage, Presence
 from models.guild.guild import Mode
+from models.reading.reading import Reading
+from models.speaking import joining, turns
 from models.speaking.decision import Action, Decision, Trigger
 from models.speaking.engine import DecisionEngine, Situation, silence
 from models.speaking.topics import fresh_topic
@@ -19,6 +24,8 @@ from models.why_not import Refusal, WhyNot
 MAX_CHANNELS_AT_ONCE = 20
 _ROOM_TO_CHAT = 0.5
 
+_TOLD_TO_STOP = Refusal("told_to_stop", "It was told to stop, so it ended the exchange.")
+_FILLER = Refusal("filler", "That was a laugh, a nod or the like, which needs no answer.")
 _WRITING = Refusal("already_writing", "It was already writing a message in that channel.")
 _NOWHERE = Refusal("no_channels", "It talks in no such channel. See /guildmate channel.")
 _NO_POST = Refusal("no_post", "This server's feeds hold nothing that it has not shared.")
@@ -32,6 +39,8 @@ class Speaking:
         self._engine = DecisionEngine(context.guild)
         self._queue = ReplyQueue(context, tasks, outcomes)
         self._replies = Replies(context, tasks, outcomes, self._queue)
+        self.thoughts = Thoughts(context, tasks, outcomes)
+        self.known_reading: Callable[[ChatMessage], Reading | None] = lambda message: None
 
     def on_message(
         self, read: ReadMessage, addressed: Addressed | None, why_not: WhyNot | None
@@ -42,16 +51,20 @@ class Speaking:
             Trigger.MESSAGE, conversation, message, addressed, reading=read.reading
         )
         if self._engine.is_urgent(situation, self._context.clock.now()):
+            self.thoughts.withdraw(message)
             self._queue.withdraw(message)
             self._decide(situation)
+        elif self._obeys_stop(situation, message):
+            self._outcomes.stay_silent(silence(situation, _TOLD_TO_STOP))
         elif why_not:
             self._outcomes.stay_silent(silence(situation, why_not))
-        elif addressed and self._queue.is_writing_in(message.channel_id):
-            self._queue.add(situation, self._decide)
+        elif addressed:
+            self._take_turn(situation, message, addressed)
         else:
             self._decide(situation)
 
     def on_typing(self, channel_id: int, member_id: int) -> None:
+        self.thoughts.on_typing(channel_id, member_id)
         self._replies.on_typing(channel_id, member_id)
 
     def on_presence(self, presence: Presence) -> None:
@@ -105,11 +118,60 @@ class Speaking:
         decision = decision._replace(channel_id=conversation.channel_id, subject=subject)
         self._replies.speak(decision, Situation(Trigger.MANUAL, conversation), respond)
 
+    def _obeys_stop(self, situation: Situation, message: ChatMessage) -> bool:
+        guild, conversation = self._context.guild, situation.conversation
+        exchange = conversation.exchange
+        # Follow-ups may be off or used up while a message to that member is still being written.
+        is_partner = (
+            exchange is not None
+            and exchange.partner_id == message.author_id
+            and self._queue.is_writing_in(message.channel_id)
+            and not aimed_at_someone_else(guild, conversation, message)
+        )
+        if not (situation.addressed or is_partner):
+            return False
+        if not turns.asks_for_silence(turns.said_in(guild, message, situation.reading)):
+            return False
+        conversation.exchange = None
+        self.thoughts.stop_work(message, _TOLD_TO_STOP, Work.PIECE, Work.WAITING, Work.MESSAGE)
+        return True
+
+    def _take_turn(self, situation: Situation, message: ChatMessage, addressed: Addressed) -> None:
+        guild, conversation = self._context.guild, situation.conversation
+        said = turns.said_in(guild, message, situation.reading)
+        is_filler = turns.is_filler(said, conversation, message, addressed)
+        if is_filler and not self.thoughts.is_waiting_for(message):
+            self._outcomes.stay_silent(silence(situation, _FILLER))
+        elif guild.talks_in(conversation):
+            self.thoughts.add(situation, said, is_filler, self._answer)
+        else:  # it reads no further pieces there
+            self._answer(situation)
+
+    def _answer(self, situation: Situation) -> None:
+        if self._queue.is_writing_in(situation.channel_id):
+            self._queue.add(situation, self._decide)
+        else:
+            self._decide(situation)
+
+    def _with_readings(self, situation: Situation) -> Situation:
+        """Adds what joining in is judged by."""
+        lines = situation.conversation.messages[-joining.EARLIER_LINES - 1 :]
+        target = situation.message or (lines[-1] if lines else None)
+        if target is None:
+            return situation
+        if situation.message is None:
+            situation = situation._replace(reading=self.known_reading(target) or Reading())
+        since = target.time - joining.EARLIER_SECONDS
+        earlier = (each for each in lines if each.id != target.id and each.time >= since)
+        return situation._replace(earlier=tuple(filter(None, map(self.known_reading, earlier))))
+
     def _closed(self, channel_id: int) -> WhyNot | None:
         return self._context.chat.obstacle(self._context.place(channel_id), "send")
 
     def _decide(self, situation: Situation) -> None:
         context, models = self._context, self._context.models
+        if not situation.addressed and situation.trigger is not Trigger.PRESENCE:
+            situation = self._with_readings(situation)
         urgent = self._engine.is_urgent(situation, context.clock.now())  # it waits for nothing
         if not urgent and self._queue.is_writing_in(situation.channel_id):
             decision = silence(situation, _WRITING)
@@ -123,5 +185,7 @@ class Speaking:
                 decision = silence(situation, why_not)
         if decision.action is Action.NONE:
             self._outcomes.stay_silent(decision)
+        elif decision.message is None:  # an opener has nothing to do with the last line
+            self._replies.speak(decision, situation._replace(reading=Reading()))
         else:
             self._replies.speak(decision, situation)

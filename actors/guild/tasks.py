@@ -29,6 +29,7 @@ SOURCE_ERASED = Refusal("message_edited", "The messages around it kept being del
 
 class Work(Enum):
     READING = auto()
+    PIECE = auto()  # of a thought, waiting for the rest
     WAITING = auto()  # a mention, for its channel to be free
     MESSAGE = auto()
     SEARCH = auto()  # for an earlier message to react to
@@ -67,6 +68,7 @@ class Task:
     uses: tuple[ChatMessage, ...] = ()  # what else it shows the model: erasing that fails the step
     stopped: WhyNot | None = None
     was_erased_from: bool = False  # what it has written may hold erased text
+    has_posted: bool = False  # or has begun to
     step: Step[Any] | None = None
     followers: list[StepDone] = field(default_factory=list)  # for those that wait for its end
 
@@ -109,7 +111,7 @@ class Tasks:
     async def post(
         self, task: Task, begin: Callable[[Done[Result]], Cancel | None]
     ) -> Result | WhyNot:
-        deadline = self._clock.now() + SECONDS_TO_POST
+        deadline, task.has_posted = self._clock.now() + SECONDS_TO_POST, True
         return await self._step(Step(task, deadline, NO_ANSWER, posts=True), begin)
 
     async def pause(

@@ -9,6 +9,7 @@ from actors.inference.port import JobDone, ModelDied, ModelEvent, ModelReady
 from actors.inference.router import Models, route_table
 from actors.outcomes import GuildKind, GuildOutcome
 from actors.ports import GuildPorts
+from actors.requests import Answer, Ask, AwaitIdle
 from actors.runtime.actor import Crash
 from actors.runtime.inline import InlineRuntime
 from actors.supervisor import supervise
@@ -85,6 +86,7 @@ class Player(InlineRuntime):
                 chat.add(message)
                 guilds.route(REPLAY_ID, MessagePosted(message))
                 self.settle()
+            self._finish_what_waits()
         finally:
             for host in self._supervised.models.hosts:
                 host.model.stop()
@@ -99,6 +101,14 @@ class Player(InlineRuntime):
         if self._failure:
             raise GuildmateError(self._failure)
         return any(host.workload.owes_mail for host in self._supervised.models.hosts)
+
+    def _finish_what_waits(self) -> None:
+        """The log may end on a line that is waiting for its next piece."""
+        idle: list[Answer] = []
+        self._supervised.guilds.route(REPLAY_ID, Ask(AwaitIdle(), idle.append))
+        self.settle()
+        while not idle and (due := self.clock.alarms.soonest()) is not None:
+            self.advance_to(due)
 
     def _on_model(self, role: str, state: object) -> None:
         if isinstance(state, ModelDied):

@@ -12,9 +12,9 @@ from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Guild
 from models.guild.moods import MOODS, Mood
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
-from models.reading.danger import is_danger, may_be_danger
+from models.reading.danger import is_danger
 from models.reading.reading import Reading
-from models.speaking import care, restraint
+from models.speaking import care, joining, restraint
 from models.speaking.decision import Action, Decision, Trigger
 from models.speaking.posts import Post
 from models.speaking.topics import fresh_topic
@@ -44,7 +44,8 @@ class Situation(NamedTuple):
     news: str = ""  # what that member has just done
     may_open: bool = False  # the speaking timer, as opposed to the conversation check
     post: Post | None = None
-    reading: Reading = Reading()  # of the message
+    reading: Reading = Reading()  # of the message, or for a timer of the channel's newest
+    earlier: tuple[Reading, ...] = ()  # of the few lines before that
 
     @property
     def channel_id(self) -> int:
@@ -63,7 +64,7 @@ class _Check:
 
     def join(self, reason: str, detail: str) -> Decision | None:
         situation, target = self.situation, self.target
-        if target is None:
+        if target is None or _against_joining(self):
             return None
         return Decision(
             situation.trigger,
@@ -114,9 +115,7 @@ class DecisionEngine:
         if not guild.talks_in(conversation):
             return silence(situation, Refusal("channel_not_enabled", "It does not talk here."))
         mood = MOODS[guild.state.mood]
-        check = _Check(
-            situation, guild, conversation, mood, _target(situation, conversation, now), now, rng
-        )
+        check = _Check(situation, guild, conversation, mood, _target(situation, now), now, rng)
         for rule in _RULES:
             if decision := rule(check):
                 refusal = restraint.against_unprompted(
@@ -176,27 +175,22 @@ def silence(situation: Situation, why: WhyNot) -> Decision:
     )
 
 
-def _target(situation: Situation, conversation: Conversation, now: float) -> ChatMessage | None:
-    message = situation.message
+def _target(situation: Situation, now: float) -> ChatMessage | None:
+    message, conversation = situation.message, situation.conversation
     if situation.trigger is Trigger.TIMER and conversation.since_spoke and conversation.messages:
         message = conversation.messages[-1]
-    if (
-        message is None
-        or message.sender is Sender.SELF
-        or _unfit_to_join(situation.reading)
-        or now - message.time > STILL_CURRENT
-        or aimed_at_someone_else(conversation, message)
-    ):
+    if message is None or message.sender is Sender.SELF or now - message.time > STILL_CURRENT:
         return None
     return message
 
 
-def _unfit_to_join(reading: Reading) -> Refusal | None:
-    if reading.is_scam:
-        return Refusal("scam", "That message looks like spam or a scam.")
-    if may_be_danger(reading):
-        return Refusal("danger", "That message may be too serious for small talk.")
-    return None
+def _against_joining(check: _Check) -> Refusal | None:
+    situation = check.situation
+    if unfit := joining.against_small_talk(situation.reading):
+        return unfit
+    if check.target and aimed_at_someone_else(check.guild, check.conversation, check.target):
+        return Refusal("meant_for_another", "That message was meant for someone else.")
+    return joining.against_joining(situation.reading, situation.earlier, _ends_silence(check))
 
 
 def _has_kept_out(check: _Check) -> bool:
@@ -302,10 +296,21 @@ def _nothing_to_say(check: _Check) -> Refusal:
     conversation, mood = check.conversation, check.mood
     if check.situation.trigger is Trigger.PRESENCE:
         return Refusal("no_greeting", "It greets a member once a day at most, and not every time.")
-    if unfit := _unfit_to_join(check.situation.reading):
-        return unfit
-    if check.situation.message is not None and check.target is None:
-        return Refusal("meant_for_another", "That message was meant for someone else.")
+    if check.target and (refusal := _against_joining(check)):
+        return refusal
+    lively = conversation.momentum(check.now) >= momentum_bar(mood)
+    if check.target and (lively or conversation.since_spoke >= fomo_bar(mood)):
+        if _has_kept_out(check):
+            return Refusal(
+                "roll",
+                f"The talk was lively enough, but feeling {mood.name} it takes only "
+                f"{mood.impulsiveness:.0%} of such openings.",
+            )
+        return Refusal(
+            "too_soon",
+            f"It joins in only after {JOIN_AFTER_MESSAGES} messages and "
+            f"{duration(JOIN_AFTER_TIME)} without a word from it.",
+        )
     return Refusal(
         "no_opening",
         f"It was not addressed and saw no opening: pace {conversation.momentum(check.now):.1f} "

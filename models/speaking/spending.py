@@ -12,7 +12,6 @@ from models.speaking.topics import REMEMBERED_TOPICS
 
 FOLLOW_UP_WINDOW = 2 * MINUTE
 OPENER_WINDOW = HOUR
-FOLLOW_UPS_PER_MENTION = 6
 
 
 class Reservation:
@@ -24,7 +23,7 @@ class Reservation:
         self._entry = (now, conversation.channel_id)
         message = decision.message
         if decision.action is Action.REPLY and message is not None:
-            # A rate limit bounds work, so this is never given back.
+            # A rate limit bounds work, so a failure does not give this back.
             earlier = guild.reply_times.get(message.author_id, [])
             times = [time for time in earlier if now - time < BRIDGE_WINDOW]
             guild.reply_times.put(message.author_id, [*times, now])
@@ -41,7 +40,11 @@ class Reservation:
         if message is not None:
             conversation.answered = Answered(hash(wording(message.text)), message.time)
         self._answered = conversation.answered
-        self._exchange = conversation.exchange = _exchange(conversation.exchange, decision, now)
+        follows_up = decision.reason == Addressed.FOLLOW_UP
+        self._exchange_before = conversation.exchange if follows_up else None
+        self._exchange = conversation.exchange = _exchange(
+            conversation.exchange, decision, guild.settings.follow_ups, now
+        )
 
     def spend(self, feeds: post_ledger.Feeds, now: float) -> None:
         ledger, conversation, decision = self._ledger, self._conversation, self._decision
@@ -71,7 +74,13 @@ class Reservation:
         if conversation.answered is self._answered:
             conversation.answered = None
         if conversation.exchange is self._exchange:
-            conversation.exchange = None
+            conversation.exchange = self._exchange_before
+
+
+def give_back_reply(guild: Guild, author_id: int) -> None:
+    """For a reply that gives way to the next piece of the same thought."""
+    if earlier := guild.reply_times.pop(author_id, [])[:-1]:
+        guild.reply_times.put(author_id, earlier)
 
 
 def note_person(guild: Guild, channel_id: int) -> bool:
@@ -84,14 +93,16 @@ def note_person(guild: Guild, channel_id: int) -> bool:
     return awaited
 
 
-def _exchange(current: Exchange | None, decision: Decision, now: float) -> Exchange | None:
+def _exchange(
+    current: Exchange | None, decision: Decision, follow_ups: int, now: float
+) -> Exchange | None:
     if decision.action is Action.SHARE:
         return None
     if decision.action is Action.GENERAL:
-        return Exchange(None, now + OPENER_WINDOW, 1)
+        return Exchange(None, now + OPENER_WINDOW, min(1, follow_ups))
     if decision.reason == Addressed.FOLLOW_UP:
         left = current.follow_ups_left - 1 if current else 0
     else:
         # Someone who never asked for its company gets one answer, and then has to ask.
-        left = FOLLOW_UPS_PER_MENTION if decision.action is Action.REPLY else 1
+        left = follow_ups if decision.action is Action.REPLY else min(1, follow_ups)
     return Exchange(decision.member_id, now + FOLLOW_UP_WINDOW, left)

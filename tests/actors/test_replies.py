@@ -6,7 +6,7 @@ from actors.guild.writing import MAX_ATTEMPTS
 from actors.inference.port import ModelBusy
 from models.chat.messages import Sender
 from models.moment import DAY, HOUR, MINUTE
-from models.speaking import restraint, spending
+from models.speaking import restraint
 from models.work import Completion
 from tests.world import ELSEWHERE, FORUM, GENERAL, GUILD, MEMBERS, SIDE
 
@@ -151,12 +151,14 @@ def test_other_messages_after_its_reply_are_not_follow_ups(world, wait, author, 
     assert len(world.chat.sent) == 1
 
 
-def test_follow_ups_run_out(world):
+@pytest.mark.parametrize("follow_ups", [0, 2, 6])
+def test_follow_ups_run_out(world, follow_ups):
+    world.set(follow_ups=follow_ups)
     world.ping("ana", "hello")
     for number in range(30):
         world.wait(20)
         world.post("ana", f"thought {number}")
-    assert len(world.chat.sent) == 1 + spending.FOLLOW_UPS_PER_MENTION
+    assert len(world.chat.sent) == 1 + follow_ups
 
 
 def test_outside_enabled_channels_it_answers_a_mention_and_reads_nothing_else(world):
