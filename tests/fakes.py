@@ -13,8 +13,8 @@ from models.work import Completion, ReadRequest
 GONE = Failure("unknown_message", "That message is gone.")
 
 
-def reading(feeling="good_news", worth=0.9, danger=0):
-    return Reading({feeling: 1}, worth=worth, danger=danger, embedding=b"by the reader")
+def reading(feeling="good_news", worth=0.9, danger=0, **fields):
+    return Reading({feeling: 1}, worth=worth, danger=danger, embedding=b"by the reader", **fields)
 
 
 class ScriptedModel:

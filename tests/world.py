@@ -124,6 +124,9 @@ class World:
     def ping(self, author, text, channel=GENERAL, **fields):
         return self.post(author, text, channel, mentions_me=True, **fields)
 
+    def start_typing(self, author, channel=GENERAL):
+        self.route(events.MemberTyping(channel, MEMBERS[author]))
+
     def edit(self, message, text):
         self.chat.messages[message.id] = edited = replace(message, text=text)
         self.route(events.MessageEdited(edited))

@@ -19,7 +19,7 @@ from models.chat.consent import Purpose, against_use, with_allowed_quote
 from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Mode
 from models.moment import MINUTE
-from models.reading.danger import settle_danger, unread
+from models.reading.danger import has_danger_phrase, settle_danger, unread
 from models.recent import Recent
 from models.speaking import care, spending
 from models.why_not import Refusal, WhyNot
@@ -153,16 +153,22 @@ class Intake:
         # An answer that was decided on meanwhile may have made this a follow-up.
         if react and not addressed and (addressed := self._how_addressed(message, now)):
             read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
-        if piece_ids := self._speaking.thoughts.earlier_pieces(message):
-            lines = guild.conversation_of(message).messages
-            whole = " ".join([*(each.text for each in lines if each.id in piece_ids), message.text])
-            read = read._replace(reading=settle_danger(read.reading, whole))
+        if self._completes_danger_phrase(message):
+            read = read._replace(reading=replace(read.reading, danger=1))
         checked = self._danger.check(read)
         if react:
             self._reactions.on_message(checked)
         talks = guild.mode(message.channel_id, message.parent_id) is Mode.FULL
         if addressed or (speak and message.text and talks):
             self._speaking.on_message(read, addressed, None if speak else why_not_speak)
+
+    def _completes_danger_phrase(self, message: ChatMessage) -> bool:
+        """A phrase that is split over pieces has been in front of no model."""
+        if not (piece_ids := self._speaking.thoughts.earlier_pieces(message)):
+            return False
+        lines = self._context.guild.conversation_of(message).messages
+        pieces = [*(each.text for each in lines if each.id in piece_ids), message.text]
+        return has_danger_phrase(" ".join(pieces)) and not any(map(has_danger_phrase, pieces))
 
     def _skim(self, backlog: int) -> bool:
         """Whether so much has come since this message that acting on it would talk past people."""

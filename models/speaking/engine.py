@@ -188,9 +188,13 @@ def _against_joining(check: _Check) -> Refusal | None:
     situation = check.situation
     if unfit := joining.against_small_talk(situation.reading):
         return unfit
-    if check.target and aimed_at_someone_else(check.guild, check.conversation, check.target):
+    if (target := check.target) is None:
+        return None
+    if aimed_at_someone_else(check.guild, check.conversation, target):
         return Refusal("meant_for_another", "That message was meant for someone else.")
-    return joining.against_joining(situation.reading, situation.earlier, _ends_silence(check))
+    return joining.against_joining(
+        target.text, situation.reading, situation.earlier, _ends_silence(check)
+    )
 
 
 def _has_kept_out(check: _Check) -> bool:
@@ -296,7 +300,7 @@ def _nothing_to_say(check: _Check) -> Refusal:
     conversation, mood = check.conversation, check.mood
     if check.situation.trigger is Trigger.PRESENCE:
         return Refusal("no_greeting", "It greets a member once a day at most, and not every time.")
-    if check.target and (refusal := _against_joining(check)):
+    if refusal := _against_joining(check):
         return refusal
     lively = conversation.momentum(check.now) >= momentum_bar(mood)
     if check.target and (lively or conversation.since_spoke >= fomo_bar(mood)):

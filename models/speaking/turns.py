@@ -102,7 +102,8 @@ def is_filler(
         return False
     question = open_question(conversation, message)
     if not line.words:
-        return not question or line.reading.feelings.get("amusement", 0) >= 0.5
+        laughs = line.reading.feelings.get("amusement", 0) >= 0.5
+        return not is_lead_in(line) and (laughs or not question)
     if not question:
         filler = _FILLER
     elif _QUESTION_WORD.search(_words(question)):
@@ -116,7 +117,9 @@ def is_filler(
         not question
         and reading.is_by_reader
         and reading.asked is Asked.NONE
-        and line.length <= _FEW_WORDS
+        and line.length < _FEW_WORDS
+        and "," not in line.text
+        and not looks_unfinished(line, False)
         and sum(reading.feelings.get(name, 0) for name in _FILLER_FEELINGS) >= 0.75
     )
 
@@ -141,9 +144,7 @@ def looks_unfinished(line: Said, follows_a_piece: bool) -> bool:
     reading = line.reading
     if not reading.is_by_reader or reading.asked is not Asked.NONE or line.length > _FEW_WORDS:
         return False
-    if follows_a_piece:
-        return reading.feelings.get("fragment", 0) + reading.feelings.get("plain", 0) >= 0.5
-    return reading.feelings.get("fragment", 0) >= 0.85
+    return reading.feelings.get("fragment", 0) >= (0.5 if follows_a_piece else 0.95)
 
 
 def most_telling(earlier: Reading, later: Reading) -> Reading:

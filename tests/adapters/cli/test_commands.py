@@ -46,6 +46,10 @@ def write_log(path, days, bursts_a_day):
     return path
 
 
+def chat_line(time, text):
+    return json.dumps({"time": f"2026-03-01T{time}Z", "author": "otter", "text": text}) + "\n"
+
+
 def events_of(result):
     assert (result.returncode, result.stderr) == (0, "")
     return [json.loads(line) for line in result.stdout.splitlines()]
@@ -145,18 +149,32 @@ def test_a_replay_is_the_same_for_the_same_seed(guildmate, tmp_path):
     assert not any(field in event for event in first for field in ("text", "emoji", "heard"))
 
 
-def test_a_replay_speaks_the_same_with_the_model_as_without(guildmate, tmp_path, small_gguf):
-    def decisions(events):
-        spoken = (e for e in events if e["event"] == "decision" and e["action"] != "react")
-        return [event | {"decision_id": None} for event in spoken]
+def test_with_a_reader_a_replay_joins_only_where_it_has_something_to_say(
+    guildmate, tmp_path, small_gguf
+):
+    def joined(events):
+        return [e for e in events if e["event"] == "message.sent" and e["action"] != "general"]
 
-    log = write_log(tmp_path / "chat.jsonl", days=1, bursts_a_day=4)
+    lines = [
+        ("05:00", "night all"),
+        ("09:00", "my build fails with a linker error"),
+        ("13:00", "I passed my exam!"),
+    ]
+    log = tmp_path / "chat.jsonl"
+    log.write_text("".join(chat_line(f"{time}:00", text) for time, text in lines))
     with_model = events_of(guildmate("replay", log, "--json", "--model", small_gguf))
-    assert decisions(with_model) == decisions(
-        events_of(guildmate("replay", log, "--json", "--no-model"))
-    )
+    without = events_of(guildmate("replay", log, "--json", "--no-model"))
+    assert [event["timestamp"][11:16] for event in joined(without)] == ["09:00", "13:00"]
+    assert [event["timestamp"][11:16] for event in joined(with_model)] == ["13:00"]
     assert all(event["text"] for event in with_model if event["event"] == "message.sent")
     assert any(event.get("emoji") for event in with_model)
+
+
+def test_a_replay_that_ends_on_an_unfinished_thought_still_answers_it(guildmate, tmp_path):
+    log = tmp_path / "chat.jsonl"
+    log.write_text(chat_line("10:00:00", "miku") + chat_line("10:00:03", "so i was wondering"))
+    events = events_of(guildmate("replay", log, "--json", "--no-model"))
+    assert [e["timestamp"][11:19] for e in events if e["event"] == "message.sent"] == ["10:00:08"]
 
 
 @pytest.mark.parametrize("bursts_a_day", [5, 100], ids=["slow", "busy"])
