@@ -26,6 +26,7 @@ _TO_THE_ROOM = re.compile(
     r"\b(?:every(?:one|body)|any(?:one|body)|y'?all|(?:you|u) (?:all|guys)|folks|favou?rite)\b",
     re.I,
 )
+_CALL_FOR_HELP = re.compile(r"\bany(?:one|body)\b", re.I)  # unless it invites a reaction
 _TO_ONE_PERSON = re.compile(r"\b(?:you|your|u|ur)\b", re.I)
 _LEADS_TO_MORE = re.compile(r"(?:[:,]|\.\.\.|…)$")
 
@@ -105,6 +106,8 @@ def _is_good_news(text: str, reading: Reading, in_shop_talk: bool) -> bool:
 
 def _is_social_question(text: str, reading: Reading) -> bool:
     if _chance(reading, "question", "sharing", *_GREETINGS) < 0.6:
+        return False
+    if _CALL_FOR_HELP.search(text) and reading.worth < 0.2:
         return False
     if _TO_THE_ROOM.search(text):
         greets = reading.asked is Asked.NONE and _chance(reading, *_GREETINGS) >= 0.15

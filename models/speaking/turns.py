@@ -132,7 +132,7 @@ def is_lead_in(line: Said) -> bool:
 
 
 def looks_unfinished(line: Said, follows_a_piece: bool) -> bool:
-    if _CLOSED.search(line.text):
+    if _CLOSED.search(line.text[-40:]):
         return False
     if is_lead_in(line) or _LEFT_OPEN.search(line.text):
         return True
