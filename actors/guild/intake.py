@@ -19,7 +19,7 @@ from models.chat.consent import Purpose, against_use, with_allowed_quote
 from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Mode
 from models.moment import MINUTE
-from models.reading.danger import settle_danger, unread
+from models.reading.danger import has_danger_phrase, settle_danger, unread
 from models.recent import Recent
 from models.speaking import care, spending
 from models.why_not import Refusal, WhyNot
@@ -62,7 +62,7 @@ class Intake:
         fresh, overtaken = moment.now - message.time < STALE_AFTER, self._skim(backlog)
         if mode is not Mode.OFF:
             self._outcomes.activity.count("heard", moment.wall)
-        addressed = how_addressed(guild, message, moment.now)
+        addressed = self._how_addressed(message, moment.now)
         if mode is Mode.FULL:
             self._remember(message, moment.now)
         react = mode is not Mode.OFF and fresh and not overtaken
@@ -96,6 +96,12 @@ class Intake:
         else:
             read = ReadMessage(message, unread(message.text), self._context.clock.now())
             self._decide(read, addressed, False, False, _KEEPS_CHANGING)
+
+    def _how_addressed(self, message: ChatMessage, now: float) -> Addressed | None:
+        addressed = how_addressed(self._context.guild, message, now)
+        if not addressed and message.text and self._speaking.thoughts.earlier_pieces(message):
+            return Addressed.FOLLOW_UP
+        return addressed
 
     def _remember(self, message: ChatMessage, now: float) -> None:
         guild = self._context.guild
@@ -144,14 +150,24 @@ class Intake:
         """Danger is looked for first, even in a message that comes too late for anything else."""
         guild, message, now = self._context.guild, read.message, self._context.clock.now()
         # An answer that was decided on meanwhile may have made this a follow-up.
-        if react and not addressed and (addressed := how_addressed(guild, message, now)):
+        if react and not addressed and (addressed := self._how_addressed(message, now)):
             read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
+        if self._completes_danger_phrase(message):
+            read = read._replace(reading=replace(read.reading, danger=1))
         checked = self._danger.check(read)
         if react:
             self._reactions.on_message(checked)
         talks = guild.mode(message.channel_id, message.parent_id) is Mode.FULL
         if addressed or (speak and message.text and talks):
             self._speaking.on_message(read, addressed, None if speak else why_not_speak)
+
+    def _completes_danger_phrase(self, message: ChatMessage) -> bool:
+        """A phrase that is split over pieces has been in front of no model."""
+        if not (piece_ids := self._speaking.thoughts.earlier_pieces(message)):
+            return False
+        lines = self._context.guild.conversation_of(message).messages
+        pieces = [*(each.text for each in lines if each.id in piece_ids), message.text]
+        return has_danger_phrase(" ".join(pieces)) and not any(map(has_danger_phrase, pieces))
 
     def _skim(self, backlog: int) -> bool:
         """Whether so much has come since this message that acting on it would talk past people."""
