@@ -102,6 +102,8 @@ class GetSettings:
 class AwaitIdle:
     """Answered once no reaction or message is under way."""
 
+    with_pieces: bool = True  # also waits for a thought that is being typed in pieces
+
 
 ConsentChange = Forget | SetOptOut  # carried out even while the guild's actor is down
 Adjustment = SetMood | Sleep | Wake | Pause | Resume | ChangeSettings | ResetSettings | SetChannel

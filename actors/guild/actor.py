@@ -231,8 +231,10 @@ class GuildActor(Actor[events.GuildMessage]):
             context.save()
 
     def _report_idle(self) -> None:
-        if all(task.work is Work.EMOJI_LABEL for task in self._tasks.all()):
-            for ask in self._open_asks:
-                if isinstance(ask.request, requests.AwaitIdle):
+        under_way = {task.work for task in self._tasks.all()} - {Work.EMOJI_LABEL}
+        for ask in self._open_asks:
+            if isinstance(ask.request, requests.AwaitIdle):
+                ignored = set() if ask.request.with_pieces else {Work.PIECE}
+                if under_way <= ignored:
                     ask.respond(Answer("Nothing is under way."))
         self._open_asks = [ask for ask in self._open_asks if not ask.is_answered]

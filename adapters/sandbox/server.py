@@ -78,6 +78,6 @@ class Sandbox:
         self.chat.history(Place(_GUILD_ID, _CHANNEL_ID), KEPT_MESSAGES, found.append)
         return list(reversed(found[0]))
 
-    async def settled(self) -> None:
+    async def settled(self, with_pieces: bool = True) -> None:
         """Returns once all that was posted has had its reaction and its answer."""
-        await self._actors.ask(_GUILD_ID, AwaitIdle())
+        await self._actors.ask(_GUILD_ID, AwaitIdle(with_pieces))

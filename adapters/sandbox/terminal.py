@@ -51,7 +51,8 @@ class Terminal:
             async for line in lines:
                 if line.strip():
                     self._sandbox.post(USER, line, echo=echo)
-                    await self._sandbox.settled()
+                    await self._sandbox.settled(with_pieces=False)
+            await self._sandbox.settled()
 
     def _show(self, message: ChatMessage, style: str) -> None:
         name = Text(f"{one_line(message.author):>{_NAME_WIDTH}}  ", style)

@@ -64,6 +64,12 @@ def test_with_no_command_and_no_token_it_plays_the_sandbox(guildmate, small_gguf
     assert "\x1b" not in result.stdout
 
 
+def test_the_sandbox_answers_a_thought_in_pieces_once(guildmate, small_gguf):
+    pieces = "miku\nso i was wondering\nwhich is better\ntea or coffee?\n"
+    lines = guildmate("sandbox", "--model", small_gguf, stdin=pieces).stdout.splitlines()
+    assert sum(line.strip().startswith("Miku  ") for line in lines) == 2  # one is the sample's
+
+
 def test_pick_gives_a_line_for_every_line(guildmate, tiny_gguf):
     messages = "\ufeffwe won the match\r\n\r\n" + "so long " * 5000 + "\nno line end"
     result = guildmate("pick", "--model", tiny_gguf, stdin=messages)
