@@ -35,11 +35,12 @@ class SqlStore:
             rows = [row for row in connection.execute(guilds.select()) if shards.hold(row.guild_id)]
         self._states: dict[int, str] = {row.guild_id: row.state for row in rows}
         self._removed = {row.guild_id: row.removed_at for row in rows if row.removed_at is not None}
+        self._deleted: set[int] = set()  # a stopping actor's last save must not bring these back
         self._unwritten: set[int] = set()
         self._look_for_greeted = dict.fromkeys(self._states, 0.0)  # when next, by guild
         self._waiting: list[Done[None]] = []
         self._changed = threading.Condition()
-        self._closing = self._failing = False
+        self._closing = self._failing = self._has_old_copies = False
         self._thread = threading.Thread(target=self._write_until_closed, name="store", daemon=True)
         self._thread.start()
 
@@ -48,12 +49,14 @@ class SqlStore:
 
     def save(self, guild_id: int, state: str, done: Done[None] | None = None) -> None:
         with self._changed:
-            self._states[guild_id] = state
+            if guild_id not in self._deleted:
+                self._states[guild_id] = state
             self._waiting += [done] if done else []
             self._touch(guild_id)
 
     def note_present(self, guild_id: int) -> None:
         with self._changed:
+            self._deleted.discard(guild_id)
             if self._removed.pop(guild_id, None) is not None:
                 self._touch(guild_id)
 
@@ -102,7 +105,9 @@ class SqlStore:
         for guild_id in [i for i, at in self._removed.items() if time.time() - at >= self._grace]:
             del self._removed[guild_id]
             self._states.pop(guild_id, None)
+            self._deleted.add(guild_id)
             self._unwritten.add(guild_id)
+            self._has_old_copies = True
             structlog.get_logger().info("guild.deleted", guild_id=str(guild_id))
 
     def _forget_greeted(self) -> None:
@@ -119,6 +124,7 @@ class SqlStore:
             if len(state.engaged) < greeted:
                 self._states[guild_id] = state.to_stored()
                 self._unwritten.add(guild_id)
+                self._has_old_copies = True
             if state.engaged:
                 self._look_for_greeted[guild_id] = min(state.engaged.values()) + DAY
 
@@ -127,6 +133,8 @@ class SqlStore:
             self._claim.renew()
             if rows:
                 self._write(rows)
+            if self._has_old_copies and self._engine.dialect.name == "sqlite":
+                self._erase_old_copies()
         except (sa.exc.SQLAlchemyError, GuildmateError) as error:
             if isinstance(error, GuildmateError):  # another process has taken these guilds over
                 self.on_fatal(error)
@@ -161,6 +169,12 @@ class SqlStore:
                 )
             if gone:
                 connection.execute(guilds.delete().where(guilds.c.guild_id.in_(gone)))
+
+    def _erase_old_copies(self) -> None:
+        """Until a checkpoint, SQLite's file and its write-ahead log still hold what was deleted."""
+        with self._engine.connect() as connection:
+            was_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        self._has_old_copies = bool(was_busy)
 
 
 @contextmanager
