@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from adapters.discord.traffic import REFUSALS_BEFORE_PAUSE
+from adapters.discord.traffic import REFUSALS_BEFORE_PAUSE, SECONDS_ON_THE_WIRE
 
 
 def test_what_was_missed_before_a_resume_is_handled_once(scene):
@@ -150,3 +150,17 @@ def test_many_guilds_at_once_stay_under_the_global_limit(scene):
         guild.general.post(guild.owner, "hello")
     scene.discord.reactions.wait_count(120, timeout=60)
     assert scene.discord.invalid_requests == 0
+
+
+def test_a_send_whose_answer_never_comes_frees_the_channel(scene):
+    bot = scene.start()
+    silence = scene.discord.faults.hold("send")
+    lost = scene.ping("first")
+    silence.wait()
+    waiting = scene.ping("second", member=scene.admin)
+    failure = bot.wait_for("message.failed", message_id=lost.id, reason="no_answer")
+    assert SECONDS_ON_THE_WIRE <= failure["latency_ms"] / 1000 < SECONDS_ON_THE_WIRE + 10
+    scene.discord.wait_until(lambda: silence.arrived == 2, "the next message")
+    silence.release()
+    bot.wait_for("message.sent", message_id=waiting.id)
+    assert len(scene.discord.sent.where(reply_to=lost.id)) <= 1
