@@ -143,18 +143,19 @@ class DiscordChat:
     async def _attempt(
         self, request: Callable[[], Awaitable[Result]], is_called_back: Callable[[], bool]
     ) -> Result | WhyNot:
-        waits = iter(_UNAVAILABLE_RETRIES)
+        waits, is_retry = iter(_UNAVAILABLE_RETRIES), False
         while True:
             try:
                 async with self._traffic.watching(is_called_back):
                     return await request()
             except CalledBackError as called_back:
-                return NO_ANSWER if called_back.may_have_arrived else CALLED_BACK
+                return NO_ANSWER if is_retry or called_back.may_have_arrived else CALLED_BACK
             except Exception as error:  # the actor is owed an outcome, whatever went wrong
                 if not isinstance(error, _NETWORK_ERRORS):
                     structlog.get_logger().exception("request.crashed")
                 if getattr(error, "status", None) != 503 or (wait := next(waits, None)) is None:
                     return failure_from(error)
+            is_retry = True
             await asyncio.sleep(wait)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:

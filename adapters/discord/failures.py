@@ -19,6 +19,12 @@ _BY_CODE = {
     160005: ("thread_locked", "That thread is locked."),
     200000: ("automod", "The server's AutoMod blocked the message."),
 }
+_ANSWER_LOST = (
+    TimeoutError,
+    aiohttp.ServerDisconnectedError,
+    aiohttp.ClientOSError,
+    aiohttp.ClientPayloadError,
+)
 
 
 def refusal(code: int, detail: str | None = None) -> Failure:
@@ -29,7 +35,7 @@ def refusal(code: int, detail: str | None = None) -> Failure:
 def failure_from(error: Exception) -> Failure:
     if isinstance(error, discord.RateLimited) or getattr(error, "status", None) == 429:
         return Failure("discord_rate_limit", "Discord told it to slow down.")
-    if isinstance(error, TimeoutError | aiohttp.ServerDisconnectedError):
+    if isinstance(error, _ANSWER_LOST) and not isinstance(error, aiohttp.ClientConnectorError):
         return NO_ANSWER
     if not isinstance(error, discord.HTTPException):
         detail = f"Discord could not be reached ({type(error).__name__})."

@@ -97,3 +97,14 @@ def test_a_send_that_waits_out_a_429_is_written_again_without_a_deleted_line(roo
     assert [sent.content for sent in room.discord.sent.where(guild_id=room.guild.id)] == [
         "No idea."
     ]
+
+
+@pytest.mark.parametrize("status", [500, 503])
+def test_a_send_that_may_have_arrived_is_not_written_again_after_a_deletion(room, status):
+    line = room.general.post(room.admin, SECRET)
+    room.discord.faults.fail("send", status, channel=room.general, carried_out=True)
+    question = room.ping("what do you think?")
+    room.discord.requests.wait(route="send", channel_id=room.general.id, status=status)
+    line.delete()
+    answer(room, room.ping("something else", member=room.admin))
+    assert len(room.discord.sent.where(reply_to=question.id)) == 1
