@@ -12,7 +12,8 @@ from yarl import URL
 from actors import events, requests
 from actors.inference.router import Capability, Models, route_table
 from adapters.config.host_settings import HostSettings
-from models.chat.messages import Presence
+from models.chat.messages import Presence, Sender
+from models.chat.proxies import Proxies
 from models.guild.guild import Guild
 from models.guild.state import GuildState
 from models.moment import DAY, HOUR, MINUTE
@@ -44,7 +45,17 @@ TESTS = {
     "It reads up to the newest 100": ["it_never_asks_for_more_than_100_earlier_messages"],
     "Anywhere else": ["outside_enabled_channels_it_answers_a_mention_and_reads_nothing_else"],
     "Discord delivers": ["a_message_elsewhere_leaves_no_trace"],
-    "Who is typing": ["typing_is_neither_stored_nor_logged"],
+    "With a message, the text": [
+        "forwards_polls_and_uploads_are_described",
+        "a_preview_is_added_and_a_hidden_links_stays_hidden",
+        "a_forum_posts_title_and_first_message_are_read",
+    ],
+    "A forward counts": ["what_a_member_forwards_goes_with_their_opt_out"],
+    "A message that a proxy": [
+        "a_repost_gets_the_one_answer",
+        "an_opted_out_members_repost_stays_unread_live_quoted_edited_and_fetched",
+    ],
+    "Who is typing": ["typing_lengthens_the_wait_up_to_a_bound"],
     "Typing is neither": ["typing_is_neither_stored_nor_logged"],
     "Whether members": [
         "a_presence_event_reaches_the_engine_for_members_who_talk_here",
@@ -73,7 +84,7 @@ TESTS = {
         IN_MEMORY,
         "a_forgotten_conversation_is_not_kept_even_by_a_reply_under_way",
     ],
-    "How it judged up to 50": [IN_MEMORY, BOUNDED, "beside_the_recent_messages_it_keeps_no_text"],
+    "How it judged": [IN_MEMORY, BOUNDED, "beside_the_recent_messages_it_keeps_no_text"],
     "Name, id, online status and game or song of up to 500": [IN_MEMORY, BOUNDED],
     "Name and id of a member who may be in danger": [IN_MEMORY],
     "Ids of members it answered": [IN_MEMORY],
@@ -81,6 +92,8 @@ TESTS = {
     "Ids of messages deleted or edited": [IN_MEMORY],
     "For each of its own messages": [IN_MEMORY],
     "Fingerprints of the words of its last 5": [IN_MEMORY, BOUNDED],
+    "Author and word fingerprints of up to 100": ["what_is_known_of_proxies_is_kept_as_stated"],
+    "Which member is behind": ["what_is_known_of_proxies_is_kept_as_stated"],
     "Ids of up to 200 messages about danger and 1,000": [
         "the_ids_that_it_must_not_use_are_bounded"
     ],
@@ -238,6 +251,30 @@ def test_beside_the_recent_messages_it_keeps_no_text(world):
     assert "zorblax" not in held(world).lower()
 
 
+@pytest.mark.parametrize("opted_out", [False, True])
+def test_what_is_known_of_proxies_is_kept_as_stated(world, opted_out):
+    world.ask(requests.SetOptOut(ANA, opted_out))
+    guild = memory(world)
+    [proxies] = [each for each in gc.get_referrers(guild) if type(each) is Proxies]
+    for number in range(100):
+        world.post("ben", f"line {number}")
+    world.delete(world.post("ana", f"k: {SECRET}"))
+    repost = world.post("dee", SECRET, sender=Sender.WEBHOOK)
+    assert len(proxies.originals) == 100 and "Zorblax" not in repr(proxies.originals)
+    fingerprints_for = claims.period(NOTICE, "Author and word")
+    world.wait(fingerprints_for)
+    assert (len(proxies.originals), proxies.attributed(repost).author_id) == (0, ANA)
+    world.wait(claims.period(NOTICE, "Which member") - fingerprints_for)
+    assert (proxies.attributed(repost).author_id == ANA) is opted_out
+
+
+def test_what_a_member_forwards_goes_with_their_opt_out(world):
+    world.post("ana", "look", extras=f"[forwarded: {SECRET}]")
+    assert SECRET in held(world)
+    world.ask(requests.SetOptOut(ANA, True))
+    assert SECRET not in held(world)
+
+
 def test_a_restart_empties_memory(world):
     world.ping("ana", SECRET)
     assert SECRET in held(world)
@@ -313,7 +350,8 @@ def greet(world, member_id):
     world.set(chattiness=200)
     world.route(events.MessagePosted(replace(world.earlier("ana", "hello"), author_id=member_id)))
     world.wait(10 * MINUTE)
-    world.route(events.PresenceChanged(Presence(member_id, True, "playing Celeste")))
+    for activity in (None, "playing Celeste"):
+        world.route(events.PresenceChanged(Presence(member_id, True, activity)))
     assert world.spoken(action="engage_user")
 
 
