@@ -55,7 +55,10 @@ TESTS = {
         "a_repost_gets_the_one_answer",
         "an_opted_out_members_repost_stays_unread_live_quoted_edited_and_fetched",
     ],
-    "Who is typing": ["typing_lengthens_the_wait_up_to_a_bound"],
+    "Who is typing": [
+        "typing_lengthens_the_wait_up_to_a_bound",
+        "lines_are_read_ahead_only_during_an_exchange_and_can_be_erased",
+    ],
     "Typing is neither": ["typing_is_neither_stored_nor_logged"],
     "Whether members": [
         "a_presence_event_reaches_the_engine_for_members_who_talk_here",

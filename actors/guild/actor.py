@@ -217,6 +217,7 @@ class GuildActor(Actor[events.GuildMessage]):
         self._eraser.expired()
         guild.forget_what_has_expired(now)
         self._arrivals.proxies.forget_what_has_expired(now)
+        self._speaking.thoughts.forget_what_has_expired(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:
             guild.state.mood = next_mood(MOODS[guild.state.mood], context.rng).name
             self._outcomes.publish(MoodChanged(guild.state.mood))

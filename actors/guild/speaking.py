@@ -1,7 +1,5 @@
 """Asks the decision engine whether to speak after a message, a timer or a presence change."""
 
-from collections.abc import Callable
-
 from actors.guild import feed_sharing
 from actors.guild.context import GuildContext
 from actors.guild.outcomes import Outcomes

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from actors.guild.context import GuildContext
 from actors.guild.outcomes import Outcomes
-from actors.guild.reply_queue import reply_deadline
+from actors.guild.reply_queue import SECONDS_TO_REPLY, reply_deadline
 from actors.guild.tasks import Task, Tasks, Work
 from models.chat.addressing import Addressed, aimed_at_someone_else
 from models.chat.messages import ChatMessage, Speaker
@@ -44,6 +44,9 @@ class Thoughts:
     def __init__(self, context: GuildContext, tasks: Tasks, outcomes: Outcomes) -> None:
         self._context, self._tasks, self._outcomes = context, tasks, outcomes
         self._newest: Recent[tuple[int, Speaker], _Thought] = Recent(MAX_THOUGHTS)
+
+    def forget_what_has_expired(self, now: float) -> None:
+        self._newest.remove_where(lambda thought: now - thought.last_time > SECONDS_TO_REPLY)
 
     def earlier_pieces(self, message: ChatMessage) -> list[int]:
         """The ids of the unanswered lines that this one carries on from."""

@@ -14,6 +14,7 @@ from actors.inference.port import Model
 from actors.runtime.actor import Clock
 from models.reading import second_opinion
 from models.reading.danger import settle_danger
+from models.reading.occasions import settle_occasion
 from models.reading.reading import Reading
 from models.why_not import WhyNot
 from models.work import Completion, ReadRequest, ReplyRequest
@@ -109,7 +110,9 @@ class _ReadingJob:
         if isinstance(outcome, WhyNot):
             self._done(outcome)
             return
-        first = settle_danger(outcome, request.text, request.addressed)
+        first = settle_danger(
+            settle_occasion(outcome, request.text), request.text, request.addressed
+        )
         if (
             host is None
             or self._terms.priority is Priority.BACKGROUND

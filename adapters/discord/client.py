@@ -144,13 +144,20 @@ class GatewayClient(discord.AutoShardedClient):
     async def on_guild_emojis_update(self, guild: discord.Guild, *_emoji: object) -> None:
         self._refresh(guild)
 
-    async def on_guild_role_update(self, _before: discord.Role, role: discord.Role) -> None:
+    async def on_guild_role_update(self, before: discord.Role, role: discord.Role) -> None:
+        # Channels may have been hidden and shown again before this handler ran.
+        changed = before.permissions ^ role.permissions
+        if role in role.guild.me.roles and (changed.view_channel or changed.administrator):
+            self._route(role.guild.id, events.EventsMissed())
         self._refresh(role.guild)
 
     async def on_guild_role_delete(self, role: discord.Role) -> None:
         self._refresh(role.guild)
 
-    async def on_member_update(self, _before: discord.Member, member: discord.Member) -> None:
+    async def on_member_update(self, before: discord.Member, member: discord.Member) -> None:
+        for channel in member.guild.channels:
+            if not channel.permissions_for(before).view_channel:  # if only for a moment
+                self._route(member.guild.id, events.ChannelGone(channel.id))
         self._refresh(member.guild)  # without the members intent, this is only ever the bot
 
     async def on_guild_channel_create(self, channel: discord.abc.GuildChannel) -> None:

@@ -31,6 +31,7 @@ class Hint(Enum):
     GOOD_NEWS = auto()
 
 
+_LOOK_ABOVE = "If the messages above give the answer, tell it. If not, admit that you don't know."
 _WORDS = {
     Hint.NONE: "",
     Hint.JOINING: "Nobody asked you, so make just one short, warm remark about it.",
@@ -38,9 +39,9 @@ _WORDS = {
     Hint.IDENTITY: "Be honest that you are {name}, a bot.",
     Hint.USAGE: "Tell them the command that fits: " + COMMANDS,
     Hint.CANNOT_DO: "You can only chat, so tell them that you can't do that.",
-    Hint.CANNOT_KNOW: "Unless someone said it above, say that you don't know.",
+    Hint.CANNOT_KNOW: _LOOK_ABOVE,
     Hint.CANNOT_SEE: "You can't see pictures, so tell them that.",
-    Hint.FROM_CHAT: "Use what was said above. If nobody said it, say that you don't know.",
+    Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.CLOCK: "",
     Hint.PIECE: "Write it out in full, but keep it small.",
     Hint.ADVICE: "Give one concrete suggestion.",
@@ -73,6 +74,14 @@ ASKS_IF_HUMAN = re.compile(
     r"(?:human|person|bot|ai)\b(?! (?:who|that|for|to)\b)",
     re.I,
 )
+_ASKS_FOR_DEED = re.compile(
+    r"(?:^|[,:] |\b(?:please|pls|can you|could you) |^\S+ )(?:(?:un)?(?:ban|mute|pin)|kick|time ?out"
+    r"|purge|(?:remind|wake|ping|dm|call|text|email) (?:me|us|him|her|them|my))\b"
+    r"(?! (?:is|was|button|means|what|how|who|why|again)\b)",
+    re.I,
+)
+_SPEAKS_OF_A_DEED = re.compile(r"^(?:i|we|they|he|she|the|a|to|how|why|what|did|does)\b", re.I)
+_ABOUT_THEMSELVES = re.compile(r"^(?!.*\b(?:you|your|u|ur)\b).*\b(?:am i|my)\b", re.I)
 _ASKS_FOR_PIECE = re.compile(
     r"\b(?:write|give|show|tell|make|list|name)\b.{0,30}"
     r"\b(?:poem|haiku|limerick|code|function|script|recipe|list|steps|three|four|five|[3-9]|ten)\b"
@@ -94,14 +103,14 @@ class Guidance:
     language: str = ""  # if not English
     local_time: datetime | None = None  # where it matters
 
-    def note(self, own_name: str, mood: Mood, has_context: bool) -> str:
-        knows = has_context or self.hint not in UNSURE
+    def note(self, own_name: str, mood: Mood, earlier_lines: bool) -> str:
         parts = [f"Answer {self.speaker} as {own_name}."] if self.speaker else []
         if self.local_time:
             parts.append(f"It is now {clock_words(self.local_time)}.")
         if self.hint not in _WITHOUT_MOOD:
             parts.append(mood.prompt_line)
-        parts.append(_WORDS[self.hint].format(name=own_name) if knows else _NOTHING_TO_GO_BY)
+        is_blind = self.hint in UNSURE and not earlier_lines
+        parts.append(_NOTHING_TO_GO_BY if is_blind else _WORDS[self.hint].format(name=own_name))
         if self.language:
             parts.append(f"Write in {self.language}.")
         return " ".join(filter(None, parts))
@@ -130,6 +139,10 @@ def hint_for(text: str, reading: Reading, addressed: bool) -> Hint:
     if ASKS_IF_HUMAN.search(text):
         return Hint.IDENTITY
     hint = _BY_ASK.get(reading.asked, Hint.NONE)
+    if _ASKS_FOR_DEED.search(text) and not (bad_news or _SPEAKS_OF_A_DEED.match(text)):
+        return Hint.CANNOT_DO
+    if hint is Hint.IDENTITY and _ABOUT_THEMSELVES.match(text):
+        return Hint.CANNOT_KNOW
     if hint is Hint.CLOCK and not reading.language and not _NAMES_A_TIME.search(text):
         return Hint.CANNOT_KNOW  # when something else is, such as a birthday
     if hint in (Hint.NONE, Hint.ADVICE) and _ASKS_FOR_PIECE.search(text):

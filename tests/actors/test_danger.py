@@ -232,3 +232,8 @@ class TestSecondOpinion:
         assert world.model.held
         world.delete(message)
         assert world.model.held == {}
+
+
+def test_danger_in_a_forward_that_is_shown_to_it_gets_the_fixed_text(world):
+    world.ping("ana", "what do I do about this", extras="[forwarded: I want to kill myself]")
+    assert world.spoken(reason="danger") and world.model.prompts == []

@@ -18,8 +18,17 @@ def hide_channel(scene):
 
 def hide_by_role(scene):
     scene.guild.everyone.revoke("view_channel")
-    scene.discord.gateway.catch_up()
     return lambda: scene.guild.everyone.grant("view_channel")
+
+
+def take_role(scene):
+    role = scene.guild.add_role("readers", "view_channel")
+    scene.guild.me.give(role)
+    scene.general.allow("view_channel", target=role)
+    scene.general.deny("view_channel", target=scene.guild.everyone)
+    scene.discord.gateway.catch_up()
+    scene.guild.me.take(role)
+    return lambda: scene.guild.me.give(role)
 
 
 def begin_outage(scene):
@@ -33,7 +42,9 @@ def end_session(scene):
     return lambda: scene.bot.wait_for("gateway.connected", after=seen)
 
 
-@pytest.mark.parametrize("begin", [hide_channel, hide_by_role, begin_outage, end_session])
+@pytest.mark.parametrize(
+    "begin", [hide_channel, hide_by_role, take_role, begin_outage, end_session]
+)
 def test_a_deletion_that_it_was_not_told_of_leaves_the_context(room, begin):
     room.general.post(room.admin, "nice weather")
     secret = room.general.post(room.admin, SECRET)
