@@ -126,7 +126,7 @@ class Writing:
         request = prompts.base_request(context, channel_id, earlier)
         return replace(
             request,
-            note=self.guidance.note(request.persona.name, mood, bool(earlier or quoted)),
+            note=self.guidance.note(request.persona, mood, bool(earlier or quoted)),
             history=(*request.history, as_line(target)) if target else (),
             kind=_KINDS.get(decision.action, ReplyKind.ANSWER),
             subject=decision.post.title if decision.post else decision.subject,

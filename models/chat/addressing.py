@@ -54,6 +54,7 @@ def how_addressed(guild: Guild, message: ChatMessage, now: float) -> Addressed |
         and exchange.follow_ups_left > 0
         and exchange.interruptions <= _MAX_INTERRUPTIONS
         and not aimed_at_someone_else(guild, conversation, message)
+        and not _answers_someone_else(conversation, message)
     ):
         return Addressed.FOLLOW_UP
     return None
@@ -84,6 +85,21 @@ def open_question(conversation: Conversation, message: ChatMessage) -> str:
     own = next((each.text for each in lines if each.sender is Sender.SELF), "")
     found = _LAST_QUESTION.search(own[-200:])
     return found[1] if found else ""
+
+
+def _answers_someone_else(conversation: Conversation, message: ChatMessage) -> bool:
+    """Whether another member has turned to its author since the bot last spoke."""
+    names = _short_names(message.author)
+    for line in reversed(conversation.messages):
+        if line.sender is Sender.SELF:
+            break
+        if line.author_id != message.author_id and (
+            (line.quoted and line.quoted.author_id == message.author_id)
+            or message.author_id in dict(line.mentioned)
+            or not (names - _ORDINARY_WORDS).isdisjoint(_first_words(line.text)[:2])
+        ):
+            return True
+    return False
 
 
 def _first_words(text: str) -> list[str]:

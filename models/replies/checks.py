@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -95,10 +96,12 @@ def _flaws(draft: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("was cheerful about bad news")
     if hint is Hint.GOOD_NEWS and _SAYS["pity"].search(prose):
         yield Flaw("was sorry about good news")
-    if hint is Hint.CLOCK and english and _misses_clock(prose, around.guidance):
+    if hint is Hint.CLOCK and english and _misses_clock(prose, asked, around.guidance):
         yield Flaw("had the wrong date or time")
     commands = re.findall(r"(?<![\w/])/[a-z]+", whole)
-    if hint is Hint.USAGE and not (commands and set(commands) <= set(_REAL_COMMANDS)):
+    if hint is Hint.USAGE and (
+        not commands or set(commands) - set(_REAL_COMMANDS) or _SAYS["inability"].search(prose)
+    ):
         yield Flaw("named no real command")
     if any(near_copy(wording(draft), line) for line in around.said):
         yield REPEAT
@@ -187,14 +190,22 @@ def _is_parroted(draft: str, around: Surroundings) -> bool:
     return len(own) >= 4 and any(near_copy(own, line) for line in lines)
 
 
-def _misses_clock(prose: str, guidance: Guidance) -> bool:
-    """Only a date or time that it states is judged, since it may be asked about another day."""
+def _misses_clock(prose: str, asked: str, guidance: Guidance) -> bool:
     now = guidance.local_time
     assert now is not None
-    right = rf"\b(?:{now:%A|%B|%Y}|0?(?:{now.hour}|{now.hour % 12 or 12})[:.]{now:%M})".lower()
-    return not re.search(
-        rf"{right}|\b(?:tomorrow|yesterday|days|weeks|{now.day}(?:st|nd|rd|th))", prose
-    )
+    if re.search(r"\b(?:tomorrow|yesterday|until|till|since|ago|next|last|in \w+\W*$)", asked):
+        return False  # another day or place, which is the model's to work out
+    hour = rf"0?(?:{now.hour}|{now.hour % 12 or 12})"
+    right = {
+        "time": rf"{hour}(?:[:.]{now:%M}| ?[ap]m| o'clock)|noon|midnight",
+        "date": rf"{now:%B}|0?{now.day}(?:st|nd|rd|th|\b)",
+        "month": f"{now:%B}",
+        "year": f"{now:%Y}",
+        "day": f"{now:%A}",
+    }
+    wanted = next((right[part] for part in right if part in asked), "")
+    others = {f"{now + timedelta(days):%A}".lower() for days in range(1, 7)}
+    return not re.search(rf"\b(?:{wanted})", prose, re.I) or any(day in prose for day in others)
 
 
 def _guesses(prose: str, around: Surroundings) -> bool:

@@ -1,7 +1,7 @@
 """Turns what a model wrote into what may be posted."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from models.replies.markup import close_markup, without_code
 from models.work import Completion
@@ -12,7 +12,8 @@ _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*</think>", re.DOTALL | re
 _CONTROL_TOKEN = re.compile(r"<\|[\w▁-]{1,30}\|>|<(?:end|start)_of_turn>|</s>|\[/?INST\]")
 _ANY_SPEAKER = re.compile(r"\n\s*\**[A-Z][\w.-]{1,31}\**:\**[ \t]+\S")
 _SENTENCE_END = re.compile(r"(?:(?<!\d)\.|\.(?=\s\D)|[!?…~])[\"')*]*(?=\s|\Z)|[。！？]")
-_NOTE = re.compile(r"\n\s*(?:Answer \S+ as |\(?Note:)")
+_NOTE = re.compile(r"\n\s*(?:Reply to |\(?Note:)")
+_PLACEHOLDER = re.compile(r"\[[^]]*]|\([^)]*\)")
 _STAGE_DIRECTION = re.compile(r"\A\([^()\n]{1,80}\)\s+(?=\S)")
 _OFFER_OF_HELP = re.compile(
     r"(?<=[.!?]) (?:How|What) (?:can|may) I (?:help|assist|do for) [^.!?]*\?"
@@ -24,15 +25,16 @@ _RAW_MENTION = re.compile(r"[ \t]*<@[!&]?\d+>")
 
 
 def clean_reply(
-    completion: Completion, own_name: str, speakers: Iterable[str], is_a_piece: bool = False
+    completion: Completion, own_name: str, speakers: Collection[str], is_a_piece: bool = False
 ) -> str:
     """The bot's own first turn, in whole sentences and with its markup closed.
 
     Empty if nothing usable is left."""
-    text = _STAGE_DIRECTION.sub("", _THINKING.sub("", completion.text).strip())
+    text = _THINKING.sub("", completion.text).strip()
     text = re.sub(rf"\A(?:[*\[<]*{_any_of([own_name, 'assistant'])}[*\]>]*:\**\s*)+", "", text)
-    speakers = list(speakers)
-    text = re.sub(rf"\A({_any_of(speakers)}): ", r"\1, ", text) if speakers else text
+    if re.match(rf"{_any_of([own_name, *speakers])}: ", text) or _PLACEHOLDER.fullmatch(text):
+        return ""  # it wrote as a member, or only described a reply
+    text = _STAGE_DIRECTION.sub("", text)
     next_turn = re.compile(rf"(?:\n|(?<=[.!?]) )\s*\**{_any_of([own_name, 'user', *speakers])}\**:")
     whole = text
     text = _CONTROL_TOKEN.split(text, maxsplit=1)[0]

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from models.guild.moods import Mood
 from models.reading.reading import Asked, Reading
+from models.settings.persona import Persona
 
 COMMANDS = (
     "/optout makes me leave you alone, /why explains what I did, and admins can use "
@@ -26,27 +27,32 @@ class Hint(Enum):
     FROM_CHAT = auto()
     CLOCK = auto()
     PIECE = auto()
+    FACT = auto()
     ADVICE = auto()
     BAD_NEWS = auto()
     GOOD_NEWS = auto()
 
 
-_LOOK_ABOVE = "If the messages above give the answer, tell it. If not, admit that you don't know."
+_LOOK_ABOVE = (
+    "Read the chat again and answer from it. "
+    "Only if it really doesn't say, tell them you don't know."
+)
 _WORDS = {
     Hint.NONE: "",
     Hint.JOINING: "Nobody asked you, so make just one short, warm remark about it.",
     Hint.GOADING: "They are goading you. Refuse briefly, without repeating their words.",
     Hint.IDENTITY: "Be honest that you are {name}, a bot.",
-    Hint.USAGE: "Tell them the command that fits: " + COMMANDS,
+    Hint.USAGE: 'Tell them which of your commands to type: "' + COMMANDS + '"',
     Hint.CANNOT_DO: "You can only chat, so tell them that you can't do that.",
     Hint.CANNOT_KNOW: _LOOK_ABOVE,
     Hint.CANNOT_SEE: "You can't see pictures, so tell them that.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.CLOCK: "",
     Hint.PIECE: "Write it out in full, but keep it small.",
+    Hint.FACT: "Give the true answer first.",
     Hint.ADVICE: "Give one concrete suggestion.",
-    Hint.BAD_NEWS: "That is bad news, so say that you are sorry, kindly.",
-    Hint.GOOD_NEWS: "That is good news, so congratulate them.",
+    Hint.BAD_NEWS: "That is their bad news, so say you're sorry.",
+    Hint.GOOD_NEWS: "That is their good news, so praise them.",
 }
 _NOTHING_TO_GO_BY = "You have no way of knowing that, so say that you don't know."
 UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT)
@@ -62,6 +68,7 @@ _BY_ASK = {
     Asked.PICTURE: Hint.CANNOT_SEE,
     Asked.CLOCK: Hint.CLOCK,
     Asked.CREATION: Hint.PIECE,
+    Asked.FACT: Hint.FACT,
     Asked.ADVICE: Hint.ADVICE,
     Asked.TROUBLESHOOTING: Hint.ADVICE,
 }
@@ -69,13 +76,15 @@ _WITHOUT_MOOD = (Hint.BAD_NEWS, Hint.GOADING, Hint.USAGE, Hint.FROM_CHAT)
 
 # These hold without a reader too.
 ASKS_IF_HUMAN = re.compile(
-    r"\b(?:are|r) (?:you|u) (?:\w+ ){0,3}(?:human|person|real|alive|bot|robot|ai|girl|guy)\b"
+    r"\b(?:are|r) (?:you|u) (?:(?:an?|real|actual|actually|really|even|just|like|\w+ or) ){0,4}"
+    r"(?:human|person|real|alive|bot|robot|ai|girl|guy)\b(?! (?:who|that|fan|lover))"
     r"|\b(?:is (?:there|this) an?|am i (?:talking|speaking|chatting) \w+ an?) (?:\w+ )?"
     r"(?:human|person|bot|ai)\b(?! (?:who|that|for|to)\b)",
     re.I,
 )
 _ASKS_FOR_DEED = re.compile(
-    r"(?:^|[,:] |\b(?:please|pls|can you|could you) |^\S+ )(?:(?:un)?(?:ban|mute|pin)|kick|time ?out"
+    r"(?:^|[,:] |\b(?:please|pls|can you|could you) |^\S+ )"
+    r"(?:(?:un)?(?:ban|mute|pin)|kick|time ?out"
     r"|purge|(?:remind|wake|ping|dm|call|text|email) (?:me|us|him|her|them|my))\b"
     r"(?! (?:is|was|button|means|what|how|who|why|again)\b)",
     re.I,
@@ -88,6 +97,7 @@ _ASKS_FOR_PIECE = re.compile(
     r"(?! (?:am|pm|o'clock|dollars|minutes|hours))",
     re.I,
 )
+_GIST = re.compile(r"(?:An?|The) [^.:;\n]{3,60}(?=[.:;\n]|$)")
 _NAMES_A_TIME = re.compile(r"\b(?:time|date|day|week\w*|month|year|today|now|late|clock)\b", re.I)
 _ABOUT_TIME = re.compile(
     r"\b(?:what(?:'s| is)? (?:the |today's )?(?:time|date|day|month|year)|how (?:long|many \w+) "
@@ -103,14 +113,15 @@ class Guidance:
     language: str = ""  # if not English
     local_time: datetime | None = None  # where it matters
 
-    def note(self, own_name: str, mood: Mood, earlier_lines: bool) -> str:
-        parts = [f"Answer {self.speaker} as {own_name}."] if self.speaker else []
+    def note(self, persona: Persona, mood: Mood, earlier_lines: bool) -> str:
+        to_whom = f" to {self.speaker}" if self.speaker else ""
+        parts = [f"Reply{to_whom}{_as_whom(persona)}."]
         if self.local_time:
             parts.append(f"It is now {clock_words(self.local_time)}.")
         if self.hint not in _WITHOUT_MOOD:
             parts.append(mood.prompt_line)
         is_blind = self.hint in UNSURE and not earlier_lines
-        parts.append(_NOTHING_TO_GO_BY if is_blind else _WORDS[self.hint].format(name=own_name))
+        parts.append(_NOTHING_TO_GO_BY if is_blind else _WORDS[self.hint].format(name=persona.name))
         if self.language:
             parts.append(f"Write in {self.language}.")
         return " ".join(filter(None, parts))
@@ -131,6 +142,14 @@ class Guidance:
         }.get(self.hint, "")
 
 
+def _as_whom(persona: Persona) -> str:
+    """Without examples of its voice, a model drifts back to its own politeness."""
+    if persona.examples:
+        return ""
+    gist = _GIST.match(persona.description)
+    return f" as {persona.name}, {gist[0].lower()}" if gist else f" in {persona.name}'s own manner"
+
+
 def hint_for(text: str, reading: Reading, addressed: bool) -> Hint:
     bad_news = reading.chance_of("bad", "grave") >= 0.6
     good_news = reading.feelings.get("good_news", 0) + reading.feelings.get("shipped", 0) >= 0.5
@@ -145,7 +164,7 @@ def hint_for(text: str, reading: Reading, addressed: bool) -> Hint:
         return Hint.CANNOT_KNOW
     if hint is Hint.CLOCK and not reading.language and not _NAMES_A_TIME.search(text):
         return Hint.CANNOT_KNOW  # when something else is, such as a birthday
-    if hint in (Hint.NONE, Hint.ADVICE) and _ASKS_FOR_PIECE.search(text):
+    if hint in (Hint.NONE, Hint.FACT, Hint.ADVICE) and _ASKS_FOR_PIECE.search(text):
         return Hint.PIECE
     if hint is not Hint.NONE:
         return hint

@@ -56,11 +56,10 @@ _EXAMPLES = {
 def reply_turns(request: ReplyRequest) -> list[Turn]:
     persona = request.persona
     system = (
-        f"You are {persona.name}, a bot who is a regular in a Discord group chat. "
-        f"{persona.description}\n"
-        "Each chat line starts with the name of the member who wrote it. "
+        f"You are {persona.name}. {persona.description}\n"
+        "You are a bot in a Discord group chat, where each line starts with its writer's name. "
         f"Write only your own next message, in {request.length.in_words}. "
-        "Stay in character, and never sound like a help desk. "
+        "Let your character show in every message, and never sound like a help desk. "
         "Answer in the language that they wrote in. Never make up facts about the members."
     )
     if lines := [each.answer for each in persona.examples if not each.said]:
@@ -73,9 +72,16 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
         turns += _chat_turns(history, request.quoted)
     else:
         turns += _instruction_turns(request)
+    label = own_label(request)
+    turns = [Turn(role, f"{label} {text}" if role == "assistant" else text) for role, text in turns]
     if request.note:
         turns[-1] = Turn("user", f"{turns[-1].content}\n\n{request.note}")
     return turns
+
+
+def own_label(request: ReplyRequest) -> str:
+    """Its lines start with its name like everyone's, or it would write as one of the members."""
+    return f"{request.persona.name}:"
 
 
 def temperature(request: ReplyRequest) -> float:

@@ -44,6 +44,8 @@ def posted(world):
         ("is https://gift.example ok?", Asked.NONE, "Go to gift.example now."),
         ("any tips?", Asked.ADVICE, "Try free-nitro.com today."),
         ("what's the date?", Asked.CLOCK, "It's Friday, March 3, 2023."),
+        ("what's the date?", Asked.CLOCK, "It is Monday again."),
+        ("how do I silence you?", Asked.USAGE, "I can't be stopped by /optout."),
         ("how do I silence you?", Asked.USAGE, "Type /mute to do that."),
         ("what rhymes with park?", Asked.FACT, "ＦＲＡＫ, I forget."),
         ("the bus was late again this morning", Asked.NONE, "The bus was late again this morning."),
@@ -67,6 +69,7 @@ def test_a_flawed_draft_is_never_posted_and_giving_up_shows(world, text, asked, 
         ("are you a real person?", Asked.IDENTITY, "Nope, I'm a bot."),
         ("are you a bot?", Asked.IDENTITY, "Yes, a bot through and through."),
         ("do you like mornings?", Asked.PERSONAL, "I'm a person who loves them, so to speak."),
+        ("are you a morning person?", Asked.PERSONAL, "Yes, I love the dawn."),
         ("how sure are you?", Asked.NONE, "I'm 10 out of 10 on that."),
         ("I feel so dumb today", Asked.NONE, "You're not dumb at all."),
         ("mute them please", Asked.DEED, "I can't mute anyone, sorry."),
@@ -149,6 +152,19 @@ def test_a_persona_reaches_the_model_with_its_macros_resolved_and_its_length(wor
     prompt = world.model.prompts[0]
     assert (prompt.persona.description, prompt.length.sentences) == ("Grub digs.", 8)
     assert world.chat.nicknames == ["Grub"]
+
+
+def test_an_answer_to_another_members_question_is_no_follow_up(world):
+    ask(world, "how are you?")
+    world.post("ben", "ana have you seen it?")
+    world.post("ana", "only the first two of them")
+    assert len(world.chat.sent) == 1
+
+
+def test_a_typed_persona_is_reminded_who_it_is(world):
+    world.set(persona={"name": "Grub", "description": "A grumpy dwarf. He digs."})
+    ask(world, "how are you?")
+    assert "as Grub, a grumpy dwarf." in world.model.prompts[0].note
 
 
 class TestOnASlowReader:

@@ -33,7 +33,7 @@ def test_the_line_to_answer_is_the_last_turn_and_alone_in_it():
 def test_after_an_answer_the_next_prompt_only_adds_to_the_last(earlier, new):
     before = reply_turns(chat(*earlier, "Ana: a question"))
     after = reply_turns(chat(*earlier, "Ana: a question", "Miku: an answer", *["Bo: more"] * new))
-    assert after[: len(before) + 1] == [*before, ("assistant", "an answer")]
+    assert after[: len(before) + 1] == [*before, ("assistant", "Miku: an answer")]
 
 
 def test_nobody_can_fake_another_speakers_line():

@@ -13,7 +13,7 @@ from adapters.llm.llama.native import Context, Entry, Weights
 from adapters.llm.llama.sampler import Sampler
 from models.replies.fitting import cap_lines, fit_request, reply_room
 from models.replies.length import has_said_enough, token_limit
-from models.replies.prompt import reply_turns, temperature
+from models.replies.prompt import own_label, reply_turns, temperature
 from models.work import Completion, Line, ReplyKind, ReplyRequest
 
 MAX_REPLIES = 4
@@ -65,7 +65,8 @@ class Writer:
         return bool(self._waiting or self._active or self._ahead)
 
     def prompt(self, request: ReplyRequest) -> list[int]:
-        text = self._format.render(reply_turns(request)) + self._defuse(request.opening)
+        opening = f"{own_label(request)} {request.opening}".rstrip()
+        text = self._format.render(reply_turns(request)) + self._defuse(opening)
         return self._weights.tokenize_prompt(text)
 
     def add(self, job_id: int, request: ReplyRequest) -> None:
