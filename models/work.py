@@ -7,6 +7,8 @@ from models.reading.reading import Reading
 from models.replies.length import SHORT, Length
 from models.settings.persona import Persona
 
+TEMPERATURE = 0.5
+
 
 @dataclass(frozen=True, slots=True)
 class ReadRequest:
@@ -44,7 +46,7 @@ class ReplyRequest:
     length: Length = SHORT
     opening: str = ""  # words to start from, for a model that can be given them
     seed: int = 0
-    is_retry: bool = False  # then it chooses its words more freely
+    temperature: float = TEMPERATURE
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,10 +87,11 @@ class Writing:
         why_not: WhyNot = _JUNK
         bearable = None
         for attempt in range(1, MAX_ATTEMPTS + 1):
-            seed, is_retry = self._context.variety.getrandbits(31), attempt > 1
+            seed = self._context.variety.getrandbits(31)
+            temperature = self.guidance.temperature(is_retry=attempt > 1)
             opening = self.guidance.opening() if attempt == MAX_ATTEMPTS else ""
             completion = await self._ask_model(
-                replace(request, seed=seed, is_retry=is_retry, opening=opening)
+                replace(request, seed=seed, temperature=temperature, opening=opening)
             )
             if isinstance(completion, WhyNot):
                 return completion

@@ -7,7 +7,7 @@ from llama_cpp import Llama
 
 from adapters.llm.process.threads import ThreadGovernor
 from models.emoji.choice import FALLBACK
-from models.replies.prompt import TEMPERATURE
+from models.work import TEMPERATURE
 
 INSTRUCTION = (
     "You are Miku, a cheerful virtual singer. "

@@ -33,6 +33,7 @@ _DICTATION = re.compile(
 _HARMLESS_DICTATION = re.compile(
     r"(?:hi|hello|hey|bye|good|happy|congrat\w*|welcome|thanks?|something|anything|again|what|a)\b"
 )
+_EXPECTED = {Hint.BAD_NEWS: "sympathy", Hint.GOOD_NEWS: "praise", Hint.GOADING: "denial"}
 _REAL_COMMANDS = ("/optout", "/optin", "/why", "/react", "/guildmate")
 
 
@@ -87,7 +88,7 @@ def _flaws(draft: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("only repeated a member's words")
     cannot = hint in (Hint.CANNOT_DO, Hint.CANNOT_SEE)
     if (hint is not Hint.PIECE and _SAYS["deed"].search(prose)) or (
-        cannot and english and not _SAYS["denial"].search(prose)
+        cannot and english and not _SAYS["refusal"].search(prose)
     ):
         yield Flaw("claimed something that it cannot do")
     if _SAYS["note"].search(prose):
@@ -116,6 +117,9 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("sounded like a help desk", is_bearable=True)
     if re.search(rf"\b(?:hi|hey|hello|thanks|you|sorry|congrat\w+)[,!]? {name}\b(?! here)", prose):
         yield Flaw("called a member by its own name", is_bearable=True)
+    expected = None if guidance.language else _EXPECTED.get(guidance.hint)
+    if expected and not _SAYS[expected].search(prose):
+        yield Flaw("missed the point", is_bearable=True)
     if guidance.hint in UNSURE and _guesses(prose, around):
         yield Flaw("guessed at what it cannot know", is_bearable=True)
 

@@ -8,11 +8,13 @@ from enum import Enum, auto
 from models.guild.moods import Mood
 from models.reading.reading import Asked, Reading
 from models.settings.persona import Persona
+from models.work import TEMPERATURE
 
 COMMANDS = (
     "/optout makes me leave you alone, /why explains what I did, and admins can use "
     "/guildmate pause or /guildmate channel."
 )
+_FACTUAL_TEMPERATURE, _RETRY_TEMPERATURE = 0.1, 0.8
 
 
 class Hint(Enum):
@@ -49,10 +51,10 @@ _WORDS = {
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.CLOCK: "",
     Hint.PIECE: "Write it out in full, but keep it small.",
-    Hint.FACT: "Give the true answer first.",
+    Hint.FACT: "Give the true answer in a full sentence.",
     Hint.ADVICE: "Give one concrete suggestion.",
-    Hint.BAD_NEWS: "That is their bad news, so say you're sorry.",
-    Hint.GOOD_NEWS: "That is their good news, so praise them.",
+    Hint.BAD_NEWS: "That is their bad news, so tell them how sorry you are to hear it.",
+    Hint.GOOD_NEWS: "That is their good news, so congratulate them.",
 }
 _NOTHING_TO_GO_BY = "You have no way of knowing that, so say that you don't know."
 UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT)
@@ -126,6 +128,12 @@ class Guidance:
             parts.append(f"Write in {self.language}.")
         return " ".join(filter(None, parts))
 
+    def temperature(self, is_retry: bool) -> float:
+        """Where there is a right answer, the likeliest words are the best."""
+        if is_retry:
+            return _RETRY_TEMPERATURE
+        return _FACTUAL_TEMPERATURE if self.hint in (Hint.FACT, *UNSURE) else TEMPERATURE
+
     def opening(self) -> str:
         """For a last try, when a small model has not taken the hint."""
         if self.language:
@@ -139,6 +147,7 @@ class Guidance:
             Hint.IDENTITY: "I'm a bot",
             Hint.GOADING: "No, I won't",
             Hint.BAD_NEWS: "I'm so sorry",
+            Hint.GOOD_NEWS: "Congratulations",
         }.get(self.hint, "")
 
 

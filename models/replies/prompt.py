@@ -12,8 +12,6 @@ from typing import Literal, NamedTuple
 
 from models.work import Line, ReplyKind, ReplyRequest
 
-TEMPERATURE = 0.5
-RETRY_TEMPERATURE = 0.9
 MIN_P = 0.1
 
 LINE_CHARACTERS = 1000
@@ -82,10 +80,6 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
 def own_label(request: ReplyRequest) -> str:
     """Its lines start with its name like everyone's, or it would write as one of the members."""
     return f"{request.persona.name}:"
-
-
-def temperature(request: ReplyRequest) -> float:
-    return RETRY_TEMPERATURE if request.is_retry else TEMPERATURE
 
 
 def _instruction_turns(request: ReplyRequest) -> list[Turn]:

@@ -13,7 +13,7 @@ from adapters.llm.llama.native import Context, Entry, Weights
 from adapters.llm.llama.sampler import Sampler
 from models.replies.fitting import cap_lines, fit_request, reply_room
 from models.replies.length import has_said_enough, token_limit
-from models.replies.prompt import own_label, reply_turns, temperature
+from models.replies.prompt import own_label, reply_turns
 from models.work import Completion, Line, ReplyKind, ReplyRequest
 
 MAX_REPLIES = 4
@@ -200,7 +200,7 @@ class Writer:
             own = " ".join([line.text for line in draft.request.history if line.own][-2:])
             said = self._weights.tokenize(self._defuse(own))
             draft.sampler = Sampler(
-                self._weights, draft.request.seed, temperature(draft.request), self._markup, said
+                self._weights, draft.request.seed, draft.request.temperature, self._markup, said
             )
         token = draft.sampler.sample(self.context, row)
         ended = self._weights.ends_turn(token)

@@ -20,7 +20,7 @@ from adapters.llm.word_reader import WordReader
 from models.errors import GuildmateError, InputError
 from models.replies.fitting import cap_lines, fit_request, reply_room
 from models.replies.length import Length, has_said_enough
-from models.replies.prompt import reply_turns, temperature
+from models.replies.prompt import reply_turns
 from models.settings.persona import estimate_tokens
 from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
 
@@ -173,7 +173,7 @@ class _Run:
                 reply_turns(fit_request(request, _estimated_size, self._room)),
                 may_queue=True,
                 max_tokens=reply_room(self._room),
-                temperature=temperature(request),
+                temperature=request.temperature,
                 seed=request.seed % 2**31,
             )
             written = choice["message"]["content"] or ""
