@@ -1,7 +1,6 @@
 """A guild's state and ports, as the parts of its actor share them. For that actor's thread only."""
 
 import random
-from functools import cached_property
 
 from actors.callbacks import Done
 from actors.guild.model_caches import ModelCaches
@@ -15,6 +14,8 @@ from models.guild.state import GuildState
 from models.moment import DAY
 from models.why_not import Refusal
 
+_UNSEEDED = random.Random()  # shared, as each takes 2.5 KB and a host may have thousands of guilds
+
 
 class GuildContext:
     def __init__(
@@ -24,14 +25,11 @@ class GuildContext:
         self._saved = ports.store.load(info.id)
         self.guild = Guild(info, GuildState.from_stored(self._saved), ports.file, clock.now())
         self.caches = ModelCaches(info.id, models)
-        self.rng = random.Random(ports.seed)
+        self.rng = _random_source(ports.seed)
+        # Apart from `rng`, so that what the model says never shifts a later decision.
+        self.variety = _random_source(ports.seed)
         self.persona_read_until = 0.0
         self._shadow = ShadowChat(ports.chat)
-
-    @cached_property
-    def variety(self) -> random.Random:
-        """Apart from `rng`, so that what the model says never shifts a later decision."""
-        return random.Random(self.ports.seed)
 
     @property
     def chat(self) -> Chat:
@@ -52,3 +50,7 @@ class GuildContext:
         if done or state != (self._saved or "{}"):
             self._saved = state
             self.ports.store.save(self.guild.info.id, state, done)
+
+
+def _random_source(seed: int | None) -> random.Random:
+    return _UNSEEDED if seed is None else random.Random(seed)

@@ -10,7 +10,6 @@ from discord.app_commands import Choice
 
 from actors import requests
 from adapters.actor_system import ActorSystem
-from adapters.config.cards import MAX_CARD_BYTES, read_card
 from adapters.discord import command_text
 from adapters.discord.interactions import acknowledge, choices, is_admin, plain, relay, say, where
 from models.chat.names import answered_names, name_key
@@ -118,6 +117,8 @@ class AdminCommands(app_commands.Group):
         parts = {"name": name, "description": text, "examples": examples}
         typed = {key: value for key, value in parts.items() if value}
         if card is not None:
+            from adapters.config.cards import MAX_CARD_BYTES, read_card  # Pillow takes memory
+
             if card.size > MAX_CARD_BYTES:
                 raise InputError(f"That card is larger than {MAX_CARD_BYTES // 10**6} MB.")
             persona = await asyncio.to_thread(read_card, await card.read())

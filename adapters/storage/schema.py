@@ -8,6 +8,6 @@ guilds = Table(
     "guilds",
     metadata,
     Column("guild_id", BigInteger, primary_key=True, autoincrement=False),
-    Column("state", Text, nullable=False),  # models.state.GuildState as JSON
+    Column("state", Text, nullable=False),  # models.guild.state.GuildState as JSON
     Column("removed_at", Double),  # when the bot was found gone from the guild
 )

@@ -50,3 +50,5 @@ def live_bot(path, rooms, settings):
                 return time.monotonic() - began - 0.1
 
             yield rooms, wait_until_idle
+            # A fixed text costs no model time, and would flatter the figures.
+            assert not bot.events("message.sent", reason="danger")

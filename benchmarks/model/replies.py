@@ -12,7 +12,7 @@ ROUNDS = 2
 QUESTIONS = (
     "what do you make of that?",
     "what's your favourite kind of music?",
-    "should I take a break or keep going?",
+    "should I learn guitar or piano first?",
     "I finally got it working today!",
     "what is the tallest mountain in Africa?",
     "do you ever get bored in here?",

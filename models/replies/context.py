@@ -14,6 +14,7 @@ _ALWAYS_SHOWN = 2  # the newest
 _UNREAD_TOKENS = 70
 _UNREAD_TOKENS_THAT_MATTER = 250
 _MATTERS_FROM = 0.5
+_WORTH_READING_AGAIN = 0.7
 _TOKENS_FOR_A_NAME = 3
 
 Embedding = Callable[[ChatMessage], bytes]  # empty if the reader has not read it
@@ -41,7 +42,7 @@ def lines_that_matter(
         line, matters = earlier[index], relevance[index] >= _MATTERS_FROM
         limit = _UNREAD_TOKENS_THAT_MATTER if matters else _UNREAD_TOKENS
         # A line from before the cache's end has all that follows it read again.
-        is_cheap = matters or index > newest_cached
+        is_cheap = index > newest_cached or relevance[index] >= _WORTH_READING_AGAIN
         if line.id not in chosen and is_cheap and spent + _cost(line) <= limit:
             chosen.add(line.id)
             spent += _cost(line)
