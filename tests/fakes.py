@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from actors.inference.port import JobDone, ModelReady
+from actors.inference.port import JobDone, ModelReady, WriterTraits
 from actors.ports import CALLED_BACK
 from models.chat.messages import ChatMessage, Sender
 from models.reading.reading import Reading
@@ -21,7 +21,7 @@ class ScriptedModel:
     """Answers at once unless `holding`; `replies` are used up first, and `readings` go by text."""
 
     def __init__(self):
-        self.reply_slots, self.reads_quickly, self.preloaded = 4, True, []
+        self.reply_slots, self.writer, self.preloaded = 4, WriterTraits(), []
         self.requests, self.replies, self.forgotten = [], [], []
         self.held, self.holding, self.starts = {}, False, 0
         self.readings, self.usual_reading = {}, reading()
@@ -30,7 +30,7 @@ class ScriptedModel:
         self.notify = notify
         self.starts += 1
         self.held.clear()
-        notify(ModelReady("scripted", None, 16, self.reply_slots, self.reads_quickly))
+        notify(ModelReady("scripted", None, 16, self.reply_slots, self.writer))
 
     def submit(self, job_id, request):
         self.requests.append(request)

@@ -152,7 +152,9 @@ class Intake:
         # An answer that was decided on meanwhile may have made this a follow-up.
         if react and not addressed and (addressed := self._how_addressed(message, now)):
             read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
-        passes_on_danger = addressed and has_danger_phrase(message.extras)  # in a forward, say
+        passes_on_danger = (
+            addressed and message.extras and message.id in guild.withheld
+        )  # a forward
         if passes_on_danger or self._completes_danger_phrase(message):
             read = read._replace(reading=replace(read.reading, danger=1))
         checked = self._danger.check(read)

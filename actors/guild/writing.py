@@ -11,7 +11,7 @@ from actors.guild.thread_start import first_message
 from actors.inference.jobs import Priority
 from models.chat.consent import Purpose, against_use, with_allowed_quote
 from models.chat.conversation import as_line
-from models.chat.messages import ChatMessage, Sender
+from models.chat.messages import UNSEEN, ChatMessage, Sender
 from models.guild.guild import TEXT_KEPT_FOR
 from models.guild.moods import MOODS
 from models.replies import checks
@@ -27,6 +27,7 @@ from models.work import Completion, ReplyKind, ReplyRequest
 
 MAX_ATTEMPTS = 3
 REFILLED_MESSAGES = 20
+_SECONDS_TO_POLISH = 10  # later than this, a draft with a blemish is posted as it is
 
 _KINDS = {
     Action.GENERAL: ReplyKind.OPEN_TOPIC,
@@ -89,7 +90,7 @@ class Writing:
         for attempt in range(1, MAX_ATTEMPTS + 1):
             seed = self._context.variety.getrandbits(31)
             temperature = self.guidance.temperature(is_retry=attempt > 1)
-            opening = self.guidance.opening() if attempt == MAX_ATTEMPTS else ""
+            opening = self.guidance.opening() if attempt == MAX_ATTEMPTS or bearable else ""
             completion = await self._ask_model(
                 replace(request, seed=seed, temperature=temperature, opening=opening)
             )
@@ -104,6 +105,8 @@ class Writing:
             flaw = checks.worst_flaw(text, self._surroundings(request))
             if flaw is None:
                 return self._finished(text, request)
+            if flaw.is_bearable and (bearable or not self._has_time_to_spare()):
+                return self._finished(text, request)
             if flaw.is_bearable:
                 bearable = text
             unfit = Refusal("unfit", f"What it wrote {flaw.what}.")
@@ -111,8 +114,15 @@ class Writing:
         self.has_no_answer = bearable is None
         return why_not if bearable is None else self._finished(bearable, request)
 
+    def _has_time_to_spare(self) -> bool:
+        waited = self._context.clock.now() - self._since
+        return waited < _SECONDS_TO_POLISH and not self._context.models.has_replies_waiting()
+
     def _guidance(self, target: ChatMessage) -> Guidance:
         hint = hint_for(target.text, self._reading, self._decision.action is Action.REPLY)
+        attached = f"{target.extras} {target.quoted.shown if target.quoted else ''}".strip()
+        if hint is Hint.CANNOT_SEE and attached and UNSEEN not in attached:
+            hint = Hint.NONE  # "what's this?" about a link or a forward
         time = prompts.local_time(self._context) if needs_clock(target.text, hint) else None
         return Guidance(hint, speaker_name(as_line(target)), self._reading.language, time)
 
@@ -127,7 +137,9 @@ class Writing:
         request = prompts.base_request(context, channel_id, earlier)
         return replace(
             request,
-            note=self.guidance.note(request.persona, mood, bool(earlier or quoted)),
+            note=self.guidance.note(
+                request.persona, mood, bool(earlier or quoted or (target and target.extras))
+            ),
             history=(*request.history, as_line(target)) if target else (),
             kind=_KINDS.get(decision.action, ReplyKind.ANSWER),
             subject=decision.post.title if decision.post else decision.subject,
@@ -139,7 +151,7 @@ class Writing:
         earlier = [each for each in self._conversation.messages if each.id != target.id]
         cached = self._context.caches.cached_ids(target.channel_id)
         if (
-            self._context.models.reads_quickly()
+            self._context.models.writer().reads_quickly
             or self.guidance.hint is Hint.FROM_CHAT
             or not self._reading.is_by_reader
         ):
@@ -174,6 +186,7 @@ class Writing:
             heard=[as_line(each).text for each in heard if not target or each.id != target.id],
             members=list({each.author for each in (*heard, *self._conversation.messages)}),
             said=self._conversation.said,
+            can_be_steered=self._context.models.writer().takes_opening,
             blocked_words=self._context.guild.settings.blocked_words,
         )
 

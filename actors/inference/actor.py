@@ -17,6 +17,7 @@ from actors.inference.port import (
     ModelDied,
     ModelEvent,
     ModelReady,
+    WriterTraits,
 )
 from actors.runtime.actor import Actor, Alarm, CrashReport, Runtime, Start
 from actors.runtime.mailbox import Mailbox
@@ -55,7 +56,7 @@ class ModelHost:
     hang_seconds: float
     on_state: Callable[[ModelState], object]
     mailbox: Mailbox[InferenceMessage | Alarm] = field(default_factory=Mailbox)
-    reads_quickly: bool = False
+    writer: WriterTraits = field(default_factory=WriterTraits)
     has_crashed: bool = False  # until the supervisor starts another actor
     workload: Workload = field(default_factory=Workload)
 
@@ -127,7 +128,7 @@ class InferenceActor(Actor[InferenceMessage]):
                 self._finish(job_id, Failure("model_error", reason))
             case ModelReady():
                 self._log.info(f"{self._host.role}.started", pid=event.pid, model=event.name)
-                self._host.reads_quickly = event.reads_quickly
+                self._host.writer = event.writer
                 self._set_state(event)
             case ModelDied():
                 self._on_death(event)

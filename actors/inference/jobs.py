@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple, Protocol
 
 from actors.callbacks import Cancel, Done
+from actors.inference.port import WriterTraits
 from models.reading.reading import Reading
 from models.why_not import Failure
 from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
@@ -35,7 +36,7 @@ class ModelQueue(Protocol):
 
     def read_ahead(self, request: ReplyRequest) -> None: ...
 
-    def reads_quickly(self) -> bool: ...
+    def writer(self) -> WriterTraits: ...
 
     def drop_cache(self, conversation: str) -> None: ...
 

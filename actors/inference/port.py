@@ -1,10 +1,15 @@
 """What an inference actor needs from a model, in a child process or on a server."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 from models.work import ModelRequest, ModelResult, ReplyRequest
+
+
+class WriterTraits(NamedTuple):
+    reads_quickly: bool = True  # so that a long prompt costs a reply little
+    takes_opening: bool = False  # it can be made to start with given words
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +18,7 @@ class ModelReady:
     pid: int | None
     max_reads: int  # how many of each it takes at once
     max_replies: int
-    reads_quickly: bool = True  # so that a long prompt costs a reply little
+    writer: WriterTraits = field(default_factory=WriterTraits)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from actors.callbacks import Cancel, Done
 from actors.inference.actor import ModelHost, ModelState, Role
 from actors.inference.job_queue import QUEUE_LIMITS
 from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, ReadAhead, Terms
-from actors.inference.port import Model
+from actors.inference.port import Model, WriterTraits
 from actors.runtime.actor import Clock
 from models.reading import second_opinion
 from models.reading.danger import settle_danger
@@ -70,8 +70,8 @@ class Router:
     def read_ahead(self, request: ReplyRequest) -> None:
         self._routes[Capability.WRITE].mailbox.put(ReadAhead(request))
 
-    def reads_quickly(self) -> bool:
-        return self._routes[Capability.WRITE].reads_quickly
+    def writer(self) -> WriterTraits:
+        return self._routes[Capability.WRITE].writer
 
     def drop_cache(self, conversation: str) -> None:
         self._routes[Capability.WRITE].mailbox.put(DropCache(conversation))

@@ -6,13 +6,15 @@ from itertools import accumulate
 
 import discord
 
+from models.chat.messages import UNSEEN
+
 MAX_CHARACTERS = 600
 _PART_CHARACTERS = 400
 _EMBED_CHARACTERS = 280
-_PICTURE = "picture: you can't see it"
+_PICTURE = f"picture: {UNSEEN}"
 _BY_MEDIA_TYPE = {
     "image": _PICTURE,
-    "video": "video: you can't see it",
+    "video": f"video: {UNSEEN}",
     "audio": "audio file: you can't hear it",
 }
 _LINK = re.compile(r"https?://")

@@ -9,6 +9,8 @@ from typing import NamedTuple
 # An id, and for a webhook a name too: everyone on a bridge shares its id.
 Speaker = tuple[int, str]
 
+UNSEEN = "you can't see it"  # among a message's extras
+
 
 class Sender(Enum):
     PERSON = auto()

@@ -54,6 +54,7 @@ class Surroundings:
     members: Sequence[str] = ()
     said: Sequence[Wording] = ()
     blocked_words: Sequence[str] = ()
+    can_be_steered: bool = False  # by an opening; otherwise a retry for the point seldom pays
 
 
 REPEAT = Flaw("was something it had just said")
@@ -118,9 +119,9 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
     if re.search(rf"\b(?:hi|hey|hello|thanks|you|sorry|congrat\w+)[,!]? {name}\b(?! here)", prose):
         yield Flaw("called a member by its own name", is_bearable=True)
     expected = None if guidance.language else _EXPECTED.get(guidance.hint)
-    if expected and not _SAYS[expected].search(prose):
+    if expected and around.can_be_steered and not _SAYS[expected].search(prose):
         yield Flaw("missed the point", is_bearable=True)
-    if guidance.hint in UNSURE and _guesses(prose, around):
+    if guidance.hint in UNSURE and around.can_be_steered and _guesses(prose, around):
         yield Flaw("guessed at what it cannot know", is_bearable=True)
 
 
@@ -217,4 +218,5 @@ def _guesses(prose: str, around: Surroundings) -> bool:
     known = plain(" ".join((*around.heard, *around.members) if around.heard else ()))
     told = set(re.findall(r"\w{3,}|\d+", known)) - set(plain(around.asked).split())
     uses_chat = not told.isdisjoint(re.findall(r"\w{3,}|\d+", prose))
+    uses_chat |= "[" in around.asked  # a forward, a poll or the like
     return not (around.guidance.language or uses_chat or _SAYS["denial"].search(prose))

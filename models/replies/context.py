@@ -24,7 +24,8 @@ def wide_view(earlier: Sequence[ChatMessage], cached: Container[int]) -> list[Ch
     """Every recent line. It starts where the model's cache does, if that is not too far back."""
     first = max(0, len(earlier) - _LINES_OF_A_WIDE_VIEW)
     starts = range(max(0, len(earlier) - MOST_LINES), first)
-    return list(earlier[next((i for i in starts if earlier[i].id in cached), first) :])
+    start = next((i for i in starts if earlier[i].id in cached), first)
+    return [*filter(_heads_a_thread, earlier[:start]), *earlier[start:]]
 
 
 def lines_that_matter(
@@ -33,8 +34,7 @@ def lines_that_matter(
     """Those in the model's cache, which cost nothing, and the newest and most telling others."""
     chosen = {each.id for each in earlier if each.id in cached}
     chosen |= {each.id for each in earlier[-_ALWAYS_SHOWN:]}
-    # These say what a thread is about.
-    chosen |= {each.id for each in earlier if each.thread_title or each.id == each.channel_id}
+    chosen |= {each.id for each in earlier if _heads_a_thread(each)}
     spent = sum(_cost(each) for each in earlier[-_ALWAYS_SHOWN:] if each.id not in cached)
     relevance = _relevance(earlier, target, embed)
     newest_cached = max((i for i, each in enumerate(earlier) if each.id in cached), default=-1)
@@ -77,6 +77,10 @@ def _relevance(
         is_named = line.sender is not Sender.SELF and bool(telling_words(line.author) & words)
         scores.append(score + 0.3 * is_named)
     return scores[::-1]
+
+
+def _heads_a_thread(line: ChatMessage) -> bool:
+    return bool(line.thread_title) or line.id == line.channel_id
 
 
 def _cost(line: ChatMessage) -> int:

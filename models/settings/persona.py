@@ -91,9 +91,22 @@ def estimate_tokens(text: str) -> int:
 MIKU = Persona(
     name="Miku",
     description="A cheerful virtual singer who loves music and cares about her friends.",
-    examples=(
-        Example("what's your favourite season?", "Spring! Everything sounds like it's humming."),
-        Example("baking bread tomorrow", "Ooh, what kind? I bet the kitchen will smell amazing."),
-        Example("how many legs does a spider have?", "Eight! Imagine the dance moves."),
-    ),
 )
+# Kept apart from MIKU, or a persona that an admin types over her would inherit them.
+_MIKU_IN_FULL = MIKU.model_copy(
+    update={
+        "examples": (
+            Example(
+                "what's your favourite season?", "Spring! Everything sounds like it's humming."
+            ),
+            Example(
+                "baking bread tomorrow", "Ooh, what kind? I bet the kitchen will smell amazing."
+            ),
+            Example("how many legs does a spider have?", "Eight! Imagine the dance moves."),
+        )
+    }
+)
+
+
+def in_full(persona: Persona) -> Persona:
+    return _MIKU_IN_FULL if persona == MIKU else persona

@@ -144,7 +144,8 @@ class TestInAnyChannel:
         for _ in range(4):
             world.ping("ana", "hello there", channel)
             world.wait(30)
-        assert len(world.chat.sent) == 1
+        texts = [sent.text for sent in world.chat.sent]
+        assert texts[0] == "Hello to you!" and len(set(texts)) == len(texts)
 
     @pytest.mark.parametrize(
         "texts",

@@ -108,7 +108,7 @@ def test_a_near_copy_of_its_own_recent_line_is_dropped(world):
     world.model.replies += ["Have a lovely day!", *["have a lovely day"] * MAX_ATTEMPTS]
     world.ping("ana", "good morning")
     world.ping("ben", "off to work")
-    assert len(world.chat.sent) == 1
+    assert [event["reason"] for event in world.spoken()] == ["mention", "gave_up"]
     assert world.events("message.skipped", reason="repeat")
 
 
@@ -179,9 +179,9 @@ def test_junk_gets_bounded_tries_and_one_failure_and_the_next_message_works(worl
     assert len(world.model.prompts) == MAX_ATTEMPTS
     assert len({prompt.seed for prompt in world.model.prompts}) == MAX_ATTEMPTS
     assert len(world.events("message.failed")) == 1
-    assert (world.chat.sent, world.chat.typing_in) == ([], set())
+    assert (len(world.spoken(reason="gave_up")), world.chat.typing_in) == (1, set())
     again = world.ping("ana", "hello")
-    assert answered(world) == [again.id]
+    assert answered(world)[1:] == [again.id]
 
 
 def test_a_forum_post_is_answered_in_its_thread_with_its_own_history(world):

@@ -6,6 +6,7 @@ import pytest
 
 from actors import events, requests
 from actors.guild.writing import MAX_ATTEMPTS
+from actors.inference.port import WriterTraits
 from models.reading.reading import Asked
 from tests.fakes import reading
 from tests.world import GENERAL, MEMBERS
@@ -97,7 +98,23 @@ def test_the_next_draft_takes_the_place_of_a_flawed_one(world):
 def test_a_blemish_is_tried_again_but_beats_no_answer(world):
     world.model.replies += ["That is what you get with the sea."] * MAX_ATTEMPTS
     ask(world, "¿mar o montaña?", language="Spanish")
-    assert (len(world.model.prompts), len(world.spoken(reason="mention"))) == (MAX_ATTEMPTS, 1)
+    assert (len(world.model.prompts), len(world.spoken(reason="mention"))) == (2, 1)
+
+
+def test_a_local_model_that_misses_the_point_is_given_an_opening(world):
+    world.model.writer = WriterTraits(takes_opening=True)
+    world.restart()
+    world.model.replies += ["Let us talk of something fun.", "I'm so sorry, Ana."]
+    ask(world, "my dog died today", feeling="sadness")
+    assert [prompt.opening for prompt in world.model.prompts] == ["", "I'm so sorry"]
+    assert posted(world) == ["I'm so sorry, Ana."]
+
+
+def test_a_question_about_a_forward_is_not_taken_for_one_about_a_picture(world):
+    world.reader.usual_reading = replace(reading("question"), asked=Asked.PICTURE)
+    world.ping("ana", "what's this?", extras="[forwarded: the ferry is late]")
+    world.ping("ben", "and this?", extras="[picture: you can't see it]")
+    assert ["can't see" in prompt.note for prompt in world.model.prompts[:2]] == [False, True]
 
 
 def test_when_it_has_just_said_that_it_gives_up_it_shrugs(world):
@@ -170,7 +187,7 @@ def test_a_typed_persona_is_reminded_who_it_is(world):
 class TestOnASlowReader:
     @pytest.fixture(autouse=True)
     def chat(self, world):
-        world.model.reads_quickly = False
+        world.model.writer = WriterTraits(reads_quickly=False)
         world.restart()
         world.reader.usual_reading = replace(reading("plain"), embedding=bytes(8))
         world.post("cai", "my flight to Reykjavik is on Friday")

@@ -55,7 +55,7 @@ def test_the_mood_reaches_the_prompt(world):
     world.ping("ana", "hello")
     world.ask(requests.SetMood("shy"))
     world.ping("ben", "good day")
-    assert ["bubbly" in each.mood_line for each in world.model.prompts] == [True, False]
+    assert ["bubbly" in each.note for each in world.model.prompts] == [True, False]
 
 
 def test_a_lively_mood_speaks_more_often_than_a_shy_one():

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from os import getpid
 
-from actors.inference.port import JobFailed, ModelBusy, ModelEvent, ModelReady
+from actors.inference.port import JobFailed, ModelBusy, ModelEvent, ModelReady, WriterTraits
 from adapters.llm.llama.cache import KvCache
 from adapters.llm.llama.chat_format import Defuser
 from adapters.llm.llama.generator import MAX_REPLIES, Writer
@@ -51,7 +51,15 @@ class ChatLoop:
         self._reads: dict[int, ReadRequest] = {}
         self._read_at = -float("inf")
         self._owed_to_replies = 0.0
-        send(ModelReady(load.path.stem, getpid(), 2 * BATCH_MESSAGES, MAX_REPLIES, self._on_gpu))
+        send(
+            ModelReady(
+                load.path.stem,
+                getpid(),
+                2 * BATCH_MESSAGES,
+                MAX_REPLIES,
+                WriterTraits(self._on_gpu, takes_opening=True),
+            )
+        )
 
     @property
     def has_work(self) -> bool:

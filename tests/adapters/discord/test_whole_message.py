@@ -20,7 +20,7 @@ def test_forwards_polls_and_uploads_are_described(room):
     room.general.post(room.admin, **parts.attachment("audio/ogg", parts.VOICE_MESSAGE))
     room.general.post(room.admin, sticker=True)
     prompt = prompt_for(room, room.ping("what is all this?"))
-    described = "[forwarded: the ferry is ||late||]", "[poll: Lunch? Soup / Bread]"
+    described = "[forwarded: the ferry is [a hidden spoiler]]", "[poll: Lunch? Soup / Bread]"
     for part in (*described, "[picture:", "[file:", "[voice message:", "[sticker: wave]"):
         assert part in prompt
 
@@ -33,7 +33,7 @@ def test_a_preview_is_added_and_a_hidden_links_stays_hidden(room):
     hidden.set_embeds({"type": "link", "title": "The butler"})
     prompt = prompt_for(room, room.ping("what are those?"))
     assert "[link preview: Leeks - A soup]" in prompt
-    assert "[link preview: ||The butler||]" in prompt
+    assert "[link preview: [a hidden spoiler]]" in prompt and "butler" not in prompt
 
 
 def test_a_long_embed_that_is_replied_to_is_read_and_cut(room):
