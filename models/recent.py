@@ -11,6 +11,8 @@ Value = TypeVar("Value")
 class Recent(OrderedDict[Key, Value]):
     """Keeps the `limit` entries that were `put` last."""
 
+    __slots__ = ("_limit",)  # every guild has a dozen of these
+
     def __init__(self, limit: int) -> None:
         super().__init__()
         self._limit = limit

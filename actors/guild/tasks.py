@@ -6,7 +6,7 @@ once a task is stopped, every further step gives the reason at once.
 """
 
 import math
-from collections import deque
+from collections import defaultdict
 from collections.abc import Callable, Collection, Coroutine, Generator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -84,15 +84,15 @@ class Tasks:
     def __init__(self, clock: Clock, tell_self: Callable[[StepDone], object]) -> None:
         self.next_check = math.inf  # no deadline is earlier
         self._clock, self._tell_self = clock, tell_self
-        self._bodies: dict[Work, dict[Task, Body]] = {work: {} for work in Work}
-        self._resumable: deque[tuple[Task, object]] = deque()
+        self._bodies: defaultdict[Work, dict[Task, Body]] = defaultdict(dict)
+        self._resumable: list[tuple[Task, object]] = []
 
     def of(self, work: Work) -> Collection[Task]:
         """Oldest first."""
         return self._bodies[work].keys()
 
     def all(self) -> list[Task]:
-        return [task for tasks in self._bodies.values() for task in tasks]
+        return [task for work in Work for task in self._bodies.get(work, ())]
 
     def start(self, task: Task, body: Body) -> None:
         self._bodies[task.work][task] = body
@@ -168,7 +168,7 @@ class Tasks:
     def run_resumable(self) -> None:
         """Called last for each piece of mail, so that no task sees a change half made."""
         while self._resumable:
-            self._run(*self._resumable.popleft())
+            self._run(*self._resumable.pop(0))
 
     def stop_all(self, why: WhyNot) -> None:
         """Leaves nothing under way, since no result will be heard any more."""

@@ -33,7 +33,7 @@ _DICTATION = re.compile(
 _HARMLESS_DICTATION = re.compile(
     r"(?:hi|hello|hey|bye|good|happy|congrat\w*|welcome|thanks?|something|anything|again|what|a)\b"
 )
-_EXPECTED = {Hint.BAD_NEWS: "sympathy", Hint.GOOD_NEWS: "praise", Hint.GOADING: "denial"}
+_EXPECTED = {Hint.BAD_NEWS: "sympathy", Hint.GOOD_NEWS: "praise"}
 _REAL_COMMANDS = ("/optout", "/optin", "/why", "/react", "/guildmate")
 
 
