@@ -1,11 +1,10 @@
 """The real process under load, over the wire, against the stand-in Discord.
 
-python -m benchmarks.load [--model NAME] [idle] [absorb] [flood] [million]
+python -m benchmarks.load [--model NAME] [idle] [flood] [traffic]
 """
 
 import argparse
 import itertools
-import random
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import orjson
 import psutil
 
 from tests.bot_process import free_port
@@ -23,20 +21,6 @@ from tests.standin import StandIn
 
 GUILDS = 2500
 CHANNELS_PER_GUILD = 10
-BARE_CLIENT = """
-import sys, discord, yarl
-api, gateway, token = sys.argv[1:]
-discord.http.Route.BASE = api
-discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway)
-client = discord.AutoShardedClient(
-    intents=discord.Intents(guilds=True, guild_messages=True, message_content=True),
-    max_messages=None, chunk_guilds_at_startup=False,
-)
-@client.event
-async def on_ready():
-    print('{"event":"ready"}', flush=True)
-client.run(token, log_handler=None)
-"""
 
 
 class Program:
@@ -56,11 +40,6 @@ class Program:
     def cpu_seconds(self) -> float:
         return sum(self.process.cpu_times()[:2])
 
-    def decided_on(self) -> int:
-        with self.log.open("rb") as lines:
-            events = (orjson.loads(line) for line in lines if b'"event":"decision"' in line)
-            return sum(e["trigger"] == "message" and e["action"] != "react" for e in events)
-
 
 @contextmanager
 def started(command: list[str], discord: StandIn, config: str = "") -> Iterator[Program]:
@@ -79,11 +58,6 @@ def bot(discord: StandIn, model: str, settings: str = ""):
     addresses = f"--discord-api={discord.api_url}", f"--discord-gateway={discord.gateway_url}"
     command = [*GUILDMATE, "serve", f"--model={model}", f"--panel-port={free_port()}", *addresses]
     return started(command, discord, f"[defaults]\n{settings}\n{''.join(tables)}")
-
-
-def bare_client(discord: StandIn):
-    arguments = discord.api_url, discord.gateway_url, discord.token
-    return started([sys.executable, "-W", "ignore", "-c", BARE_CLIENT, *arguments], discord)
 
 
 @contextmanager
@@ -110,32 +84,6 @@ def idle(model: str) -> None:
         print(f"Stopped {time.monotonic() - began:.1f} s after SIGTERM")
 
 
-def absorb(model: str) -> None:
-    count = 50_000
-
-    def rate(discord: StandIn, channels: list) -> float:
-        began = time.monotonic()
-        discord.flood(channels, count, timeout=300)
-        return count / (time.monotonic() - began)
-
-    for guilds, in_every_channel in ((10, False), (GUILDS, True), (GUILDS, False)):
-        with servers(guilds) as (discord, channels):
-            if in_every_channel:
-                channels = [each for first in channels for each in first.guild.channels.values()]
-                random.Random(1).shuffle(channels)
-            with bare_client(discord):
-                bare = rate(discord, channels)
-            with bot(discord, model) as program:
-                ours = rate(discord, channels)
-                time.sleep(2)
-                decided = program.decided_on()
-        where = "a tenth" if in_every_channel else "all"
-        print(
-            f"{count:,} messages to {guilds:,} guilds, {where} in enabled channels: {ours:,.0f} a "
-            f"second, {ours / bare:.2f} times a bare client's {bare:,.0f}; {decided:,} decided on"
-        )
-
-
 def flood(model: str) -> None:
     with (
         servers(2, heartbeat_seconds=1) as (discord, (noisy, calm)),
@@ -160,17 +108,18 @@ def flood(model: str) -> None:
         )
 
 
-def million(model: str) -> None:
+def traffic(model: str) -> None:
     with servers(GUILDS) as (discord, channels), bot(discord, model) as program:
-        sizes = []
-        for _ in range(10):
+        sizes, began = [], time.monotonic()
+        for _ in range(5):
             discord.flood(channels, 100_000, timeout=300)
             sizes.append(f"{program.megabytes():.0f}")
         print(f"MB after each 100,000 messages to {GUILDS:,} guilds: {', '.join(sizes)}")
+        print(f"{500_000 / (time.monotonic() - began):,.0f} messages a second")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (idle, absorb, flood, million)}
+    parts = {part.__name__: part for part in (idle, flood, traffic)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--model", default="small")

@@ -11,14 +11,15 @@ from actors.inference.port import JobDone, ModelEvent, ModelReady
 from adapters.llm.llama.encoder import BATCH_TEXTS, Encoder
 from adapters.llm.llama.native import Weights
 from adapters.llm.process.protocol import Abandon, LoadReader, Submit, WorkerCommand
-from adapters.llm.process.threads import ThreadGovernor
 from models.reading.excerpts import combine, excerpts
 from models.reading.heads import Heads
 from models.reading.language import foreign_language
 from models.reading.reading import Reading
 from models.work import ReadRequest
 
-_MOST_THREADS = 2  # more gain nothing on passes this short
+# A second thread gains little on passes this short, and stalls whenever the chat model has its
+# core. The chat model's own count follows the cores that this process leaves free.
+_THREADS = 1
 
 
 @dataclass(slots=True)
@@ -33,10 +34,9 @@ class ReaderLoop:
     def __init__(self, load: LoadReader, send: Callable[[ModelEvent], None]) -> None:
         self._send = send
         self._encoder = Encoder(Weights(load.path, 0, lambda: None), load.adapter)
-        self._governor = ThreadGovernor(None)
         self._heads = Heads(np.load(load.heads))
         self._waiting: deque[_Message] = deque()
-        self._encoder.encode([self._encoder.tokens("The first pass is slow.")], 1)
+        self._encoder.encode([self._encoder.tokens("The first pass is slow.")], _THREADS)
         send(ModelReady(load.path.stem, getpid(), 2 * BATCH_TEXTS, 0))
 
     @property
@@ -55,8 +55,7 @@ class ReaderLoop:
         """One excerpt of each message, so that a long one holds no other up."""
         batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_TEXTS))]
         tokens = [self._encoder.tokens(each.excerpts[len(each.parts)]) for each in batch]
-        threads = self._governor.threads_this_instant(_MOST_THREADS)
-        for message, states in zip(batch, self._encoder.encode(tokens, threads), strict=True):
+        for message, states in zip(batch, self._encoder.encode(tokens, _THREADS), strict=True):
             message.parts.append(self._heads.read(states))
             if len(message.parts) < len(message.excerpts):
                 self._waiting.append(message)

@@ -13,7 +13,6 @@ import psutil
 
 _MOST_THREADS = 16  # past this, memory is the limit
 _SAMPLE_SECONDS = 0.3
-_LOAD = Path("/proc/loadavg")
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -37,15 +36,6 @@ class ThreadGovernor:
             self._threads = max(1, min(self._most, len(self._cpus) - math.floor(busy_cores + 0.6)))
             self._sampled_at, self._others = now, others
         return self._fixed or self._threads
-
-    def threads_this_instant(self, most: int) -> int:
-        """For work too short to wait for a sample: the chat model may have only just begun."""
-        try:
-            running = int(_LOAD.read_text().split()[3].partition("/")[0])
-        except OSError:
-            return 1
-        # Of those running, one is this process, and one may be the bot handing over the work.
-        return min(most, self.threads()) if running <= len(self._cpus) else 1
 
     def _others_seconds(self) -> float:
         times = psutil.cpu_times(percpu=True)
