@@ -23,6 +23,10 @@ class Recent(OrderedDict[Key, Value]):
         self.move_to_end(key)
         return self.popitem(last=False)[1] if len(self) > self._limit else None
 
+    def remove_oldest_while(self, unwanted: Callable[[Value], bool]) -> None:
+        while self and unwanted(next(iter(self.values()))):
+            self.popitem(last=False)
+
     def remove_where(self, unwanted: Callable[[Value], bool]) -> None:
         for key in [key for key, value in self.items() if unwanted(value)]:
             del self[key]

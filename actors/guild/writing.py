@@ -9,6 +9,7 @@ from actors.guild.readings import Readings
 from actors.guild.tasks import Task, Tasks
 from actors.guild.thread_start import first_message
 from actors.inference.jobs import Priority
+from models.chat.addressing import Addressed
 from models.chat.consent import Purpose, against_use, with_allowed_quote
 from models.chat.conversation import as_line
 from models.chat.messages import UNSEEN, ChatMessage, Sender
@@ -16,7 +17,7 @@ from models.guild.guild import TEXT_KEPT_FOR
 from models.guild.moods import MOODS
 from models.replies import checks
 from models.replies.cleaning import clean_reply
-from models.replies.context import lines_that_matter, wide_view
+from models.replies.context import lines_that_matter, stands_alone, wide_view
 from models.replies.hints import Guidance, Hint, hint_for, needs_clock
 from models.replies.markup import as_spoiler, has_spoiler
 from models.replies.prompt import speaker_name
@@ -161,7 +162,12 @@ class Writing:
             reading = self._reading if message is target else self._readings.known(message)
             return reading.embedding if reading else b""
 
-        return lines_that_matter(earlier, target, cached, embed)
+        needs_talk = (
+            self._task.addressed in (None, Addressed.FOLLOW_UP, Addressed.REPLY)
+            or self.guidance.hint is Hint.CANNOT_KNOW
+            or not stands_alone(target.text)
+        )
+        return lines_that_matter(earlier, target, cached, embed, needs_talk)
 
     async def _ask_model(self, request: ReplyRequest) -> Completion | WhyNot:
         context, task, channel_id = self._context, self._task, self._conversation.channel_id

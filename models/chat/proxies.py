@@ -13,11 +13,10 @@ from models.chat.consent import against_author
 from models.chat.messages import ChatMessage, Sender, Speaker, bare_mention
 from models.chat.wording import Wording, wording
 from models.guild.guild import TEXT_KEPT_FOR, Guild
-from models.moment import MINUTE
 from models.recent import Recent
 
 REPOSTED_WITHIN = 10.0
-_ORIGINALS_KEPT_FOR = 2 * MINUTE
+_ORIGINALS_KEPT_FOR = 3 * REPOSTED_WITHIN
 _MAX_TAG_WORDS = 4
 # Tupperbox puts these before a reply. They hold the words of someone who may have opted out.
 _QUOTED_LINES = re.compile(r"\A(?:(?:>|-#) .*\n)+(?:.*\]\(<?https://discord\.com/channels/.*\n)?")
@@ -53,6 +52,7 @@ class Proxies:
     def note_original(self, message: ChatMessage, now: float) -> None:
         quoted = message.quoted and message.quoted.without_words()
         bare = replace(message.without_words(), quoted=quoted)
+        self.originals.remove_oldest_while(lambda each: now - each.arrived > _ORIGINALS_KEPT_FOR)
         self.originals.put(
             message.id, Original(bare, self._words(message), bool(message.extras), now)
         )

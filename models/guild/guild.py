@@ -103,8 +103,7 @@ class Guild:
 
     def note_revision(self, message_id: int, text: str | None, now: float) -> None:
         self.revisions.put(message_id, Revision(None if text is None else hash(text), now))
-        while now - next(iter(self.revisions.values())).time > _REVISIONS_KEPT_FOR:
-            self.revisions.popitem(last=False)
+        self.revisions.remove_oldest_while(lambda each: now - each.time > _REVISIONS_KEPT_FOR)
 
     def note_talker(self, message: ChatMessage, now: float) -> None:
         member = self.members.get(message.author_id) or Member(message.author_id, "", 0, now)

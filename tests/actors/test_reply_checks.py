@@ -199,6 +199,13 @@ class TestOnASlowReader:
         shown = world.model.last_history
         assert len(shown) < 8 and "Reykjavik" in shown[0] and "line 19" in shown[-2]
 
+    def test_a_question_that_stands_alone_is_shown_only_its_askers_own_last_lines(self, world):
+        world.post("ana", "I have a quiz tonight")
+        world.post("ben", "good luck")
+        ask(world, "what is the tallest mountain in Africa?", Asked.FACT, embedding=bytes(8))
+        assert world.model.last_history[:-1] == ["I have a quiz tonight"]
+        assert "good luck" in [line.text for line in world.model.preloaded[-1].history]
+
     def test_a_question_about_the_chat_is_shown_all_of_it(self, world):
         ask(world, "what did I miss?", Asked.RECAP, embedding=bytes(8))
         assert len(world.model.last_history) == 22
