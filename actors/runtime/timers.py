@@ -14,6 +14,8 @@ import structlog
 from actors.runtime.actor import Clock
 
 _EPOCH = datetime.datetime(1970, 1, 1)  # noqa: DTZ001 - schedule works in naive times
+# Guilds wake in groups, since a process that wakes for each one spends most of its time waking.
+_SLOT_SECONDS = 10
 
 
 def _as_datetime(seconds: float) -> datetime.datetime:
@@ -55,6 +57,8 @@ class Timers:
     def _first_run(self, name: str, interval: int) -> float:
         """Each guild has a fixed place in the interval: staggered, and the same after a restart."""
         phase = zlib.crc32(f"{name}_{self._guild_id}".encode()) / 2**32 * interval
+        if interval >= _SLOT_SECONDS**2:
+            phase -= phase % _SLOT_SECONDS
         now = self._clock.now()
         return now + interval - (now - phase) % interval
 

@@ -1,7 +1,6 @@
 """`serve`: wires everything together for Discord, and unwinds it in reverse."""
 
 import asyncio
-import gc
 import sys
 from contextlib import AsyncExitStack, ExitStack
 from functools import partial
@@ -100,6 +99,5 @@ async def _announce_ready(actors: ActorSystem, connection: Connection) -> None:
     await connection.ready.wait()
     await actors.model_loaded.wait()
     await actors.guilds_started()
-    gc.freeze()  # or each full collection would walk all the guilds, which is most of its idle time
     count = len(actors.guilds.summaries(GuildKind.DISCORD))
     structlog.get_logger().info("ready", count=count, url=connection.invite_link)
