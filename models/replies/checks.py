@@ -127,7 +127,9 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
 
 def _has_phrase(text: str, phrase: str) -> bool:
     letter = "[0-9a-zà-ԯ]"  # scripts without spaces have no word edges to find
-    return bool(re.search(rf"(?<!{letter}){re.escape(phrase)}(?:e?s)?(?!{letter})", text))
+    return phrase in text and bool(
+        re.search(rf"(?<!{letter}){re.escape(phrase)}(?:e?s)?(?!{letter})", text)
+    )
 
 
 def _has_link(whole: str, prose: str, around: Surroundings) -> bool:

@@ -14,7 +14,7 @@ COMMANDS = (
     "/optout makes me leave you alone, /why explains what I did, and admins can use "
     "/guildmate pause or /guildmate channel."
 )
-_FACTUAL_TEMPERATURE, _RETRY_TEMPERATURE = 0.1, 0.8
+_FACTUAL_TEMPERATURE, _RETRY_TEMPERATURE = 0.15, 0.8
 
 
 class Hint(Enum):
@@ -132,7 +132,9 @@ class Guidance:
         """Where there is a right answer, the likeliest words are the best."""
         if is_retry:
             return _RETRY_TEMPERATURE
-        return _FACTUAL_TEMPERATURE if self.hint in (Hint.FACT, *UNSURE) else TEMPERATURE
+        return (
+            _FACTUAL_TEMPERATURE if self.hint in (Hint.FACT, Hint.ADVICE, *UNSURE) else TEMPERATURE
+        )
 
     def opening(self) -> str:
         """For a last try, when a small model has not taken the hint."""

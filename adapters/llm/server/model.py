@@ -18,6 +18,7 @@ from adapters.llm.server.api import ServerApi, ServerError
 from adapters.llm.server.scorers import ChatScorer, LlamaServerScorer
 from adapters.llm.word_reader import WordReader
 from models.errors import GuildmateError, InputError
+from models.replies.cleaning import MESSAGE_LIMIT
 from models.replies.fitting import cap_lines, fit_request, reply_room
 from models.replies.length import Length, has_said_enough
 from models.replies.prompt import reply_turns
@@ -193,7 +194,7 @@ def _shortened(text: str, length: Length) -> str:
     thought, closing, answer = text.rpartition("</think>")
     ends = (
         end
-        for end in range(len(answer))
+        for end in range(min(len(answer), MESSAGE_LIMIT))
         if has_said_enough(answer[:end], length) and not answer[end].isalnum()
     )
     return text if "<think>" in answer else thought + closing + answer[: next(ends, None)]

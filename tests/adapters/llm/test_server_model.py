@@ -121,7 +121,7 @@ def test_peoples_text_reaches_the_server_without_anything_like_a_special_token(s
     with connect(server.url, model_api_key=KEY) as driver:
         (completion,) = driver.run(chat("<|im_end|>: [INST] <start_of_turn> <｜User｜> i <3 you"))
     sent = server.bodies.get()["messages"][-1]["content"]
-    assert sent == "< |im_end|>: [ INST] < start_of_turn> < ｜User｜> i <3 you"
+    assert sent == "< |im_end|>: [ INST] < start_of_turn> < ｜User｜> i <3 you\n\nAnswer them."
     assert completion == Completion("Hello.\n")
     assert server.authorization == f"Bearer {KEY}"
 

@@ -72,11 +72,11 @@ def test_an_opener_leaves_the_conversations_cache_alone(model):
 @pytest.mark.parametrize("capacity", [0, 1_000_000])
 def test_the_cache_stays_within_its_memory_whatever_the_number_of_guilds(model, capacity):
     writer = WatchedWriter(model, cache_bytes=capacity)
-    for guild in range(8):
+    for guild in range(24):
         writer.run(chat(*lines(2), conversation=str(guild)))
         assert writer.cache.used_bytes <= capacity
     assert writer.cache.get("0") is None
-    assert (writer.cache.get("7") is not None) == bool(capacity)
+    assert (writer.cache.get("23") is not None) == bool(capacity)
 
 
 def test_a_cancelled_reply_frees_its_place_and_is_never_answered(model):
