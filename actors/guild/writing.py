@@ -165,7 +165,7 @@ class Writing:
         needs_talk = (
             self._task.addressed in (None, Addressed.FOLLOW_UP, Addressed.REPLY)
             or self.guidance.hint is Hint.CANNOT_KNOW
-            or not stands_alone(target.text)
+            or not stands_alone(target.text, earlier)
         )
         return lines_that_matter(earlier, target, cached, embed, needs_talk)
 

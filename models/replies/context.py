@@ -39,9 +39,12 @@ def wide_view(earlier: Sequence[ChatMessage], cached: Container[int]) -> list[Ch
     return [*filter(_heads_a_thread, earlier[:start]), *earlier[start:]]
 
 
-def stands_alone(text: str) -> bool:
+def stands_alone(text: str, earlier: Sequence[ChatMessage]) -> bool:
     """Whether an English message can be understood without the lines before it."""
-    return len(text.split()) >= 5 and looks_english(text) and not _POINTS_BACK.search(text)
+    if len(text.split()) < 5 or not looks_english(text) or _POINTS_BACK.search(text):
+        return False
+    members = " ".join(each.author for each in earlier if each.sender is not Sender.SELF)
+    return telling_words(members).isdisjoint(telling_words(text))
 
 
 def lines_that_matter(

@@ -206,6 +206,10 @@ class TestOnASlowReader:
         assert world.model.last_history[:-1] == ["I have a quiz tonight"]
         assert "good luck" in [line.text for line in world.model.preloaded[-1].history]
 
+    def test_a_question_that_names_a_member_does_not_stand_alone(self, world):
+        ask(world, "what should I cook for ben?", Asked.ADVICE, embedding=bytes(8))
+        assert "line 19" in world.model.last_history[-2]
+
     def test_a_question_about_the_chat_is_shown_all_of_it(self, world):
         ask(world, "what did I miss?", Asked.RECAP, embedding=bytes(8))
         assert len(world.model.last_history) == 22
