@@ -28,6 +28,22 @@ class ChannelGone:
     """It was deleted, or the bot lost sight of it."""
 
     channel_id: int
+    deleted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ReactionChanged:
+    """A person added a reaction to any message, or took one back."""
+
+    channel_id: int
+    message_id: int
+    member_id: int
+    emoji: str  # as `Chat.react` takes it
+    added: bool = True
+    on_own_message: bool = False  # the bot's; Discord tells this only when one is added
+    by_moderator: bool = False  # they may delete others' messages there
+    parent_id: int | None = None
+    role_ids: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +72,7 @@ GuildMessage = (
     | MessageEdited
     | MessagesDeleted
     | ChannelGone
+    | ReactionChanged
     | MemberTyping
     | PresenceChanged
     | GuildUpdated

@@ -10,6 +10,7 @@ from models.why_not import WhyNot
 
 class GuildKind(Enum):
     DISCORD = auto()
+    DIRECT = auto()  # every DM, kept out of the panel's lists and stored decisions
     SANDBOX = auto()  # stands in for Discord: the terminal sandbox, or a replay
     PLAYGROUND = auto()  # beside Discord's servers, and kept out of their lists, logs and counts
 

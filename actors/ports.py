@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from actors.callbacks import Cancel, Done
+from actors.lore_port import LoreStore
 from actors.outcomes import GuildKind, GuildOutcome
 from models.chat.messages import ChatMessage
+from models.memory.notes import MemberNote, WhichNotes
 from models.settings.guild_settings import SettingsFile
 from models.speaking.posts import Post
 from models.why_not import Failure, Refusal, WhyNot
@@ -44,15 +46,39 @@ class Chat(Protocol):
 
     def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None: ...
 
+    def delete(self, place: Place, message_id: int, done: Done[None]) -> Cancel | None:
+        """One of the bot's own messages."""
+
     def link(self, place: Place, message_id: int) -> str:
         """An address that leads a member to the message."""
 
     def typing(self, place: Place, active: bool) -> None: ...
 
-    def rename(self, guild_id: int, nickname: str | None) -> None: ...
+    def rename(self, guild_id: int, nickname: str | None, done: Done[None]) -> None: ...
+
+
+class NoteStore(Protocol):
+    """Calls take effect in the order that they are made in."""
+
+    def load(self, guild_id: int, owner_id: int, done: Done[tuple[MemberNote, ...]]) -> None:
+        """Oldest first."""
+
+    def save(self, guild_id: int, notes: Sequence[MemberNote], done: Done[None]) -> None:
+        """Each replaces any note with its id. If it fails, none is kept."""
+
+    def erase(self, guild_id: int, which: WhichNotes, done: Done[int] | None = None) -> None:
+        """`done` gets how many. If it fails it is tried again, and no later `load` finds them."""
+
+    def count(self, guild_id: int, done: Done[int]) -> None: ...
 
 
 class Store(Protocol):
+    @property
+    def notes(self) -> NoteStore: ...
+
+    @property
+    def lore(self) -> LoreStore: ...
+
     def load(self, guild_id: int) -> str | None:
         """The state that was last handed to `save`, as JSON."""
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from actors.callbacks import Done
+from actors.lore_requests import LoreListing, LoreRequest
+from actors.note_requests import NoteRequest
 from models.guild.guild import Mode
-from models.guild.status import GuildStatus, SettingView
+from models.guild.status import GuildStats, GuildStatus, SettingView
+from models.memory.notes import MemberNote
+from models.settings.liveliness import Liveliness
 from models.why_not import WhyNot
 
 
@@ -47,11 +51,21 @@ class Wake:
 @dataclass(frozen=True, slots=True)
 class Pause:
     minutes: float
+    channel_id: int | None = None  # None is the whole server
 
 
 @dataclass(frozen=True, slots=True)
 class Resume:
-    pass
+    channel_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Shush:
+    """Any member may ask for this."""
+
+    channel_id: int
+    minutes: float
+    parent_id: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +85,25 @@ class SetChannel:
 
 
 @dataclass(frozen=True, slots=True)
+class ChangeChannelSettings:
+    channel_id: int
+    values: Mapping[str, Any]  # fields of ChannelSettings; None follows the server again
+
+
+@dataclass(frozen=True, slots=True)
+class SetLiveliness:
+    liveliness: Liveliness
+
+
+@dataclass(frozen=True, slots=True)
+class SetIgnored:
+    key: Literal["ignored_members", "ignored_roles"]
+    id: int
+    name: str  # only for the answer
+    ignored: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Forget:
     chat_time: float | None = None  # when it was asked, by the chat's clock, if that is known
 
@@ -86,6 +119,13 @@ class SetOptOut:
 class Why:
     channel_id: int
     parent_id: int | None = None
+    member_id: int | None = None  # who asks
+    role_ids: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class GetStats:
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,9 +146,23 @@ class AwaitIdle:
 
 
 ConsentChange = Forget | SetOptOut  # carried out even while the guild's actor is down
-Adjustment = SetMood | Sleep | Wake | Pause | Resume | ChangeSettings | ResetSettings | SetChannel
+Adjustment = (
+    SetMood
+    | Sleep
+    | Wake
+    | Pause
+    | Resume
+    | Shush
+    | ChangeSettings
+    | ResetSettings
+    | SetChannel
+    | ChangeChannelSettings
+    | SetLiveliness
+    | SetIgnored
+)
 Change = ConsentChange | Adjustment
-Request = React | SpeakNow | SharePost | Change | Why | GetStatus | GetSettings | AwaitIdle
+Report = Why | GetStatus | GetSettings | GetStats
+Request = React | SpeakNow | SharePost | Change | Report | NoteRequest | LoreRequest | AwaitIdle
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +171,9 @@ class Answer:
     refusal: str | None = None  # a short code, if it was not done
     status: GuildStatus | None = None  # for GetStatus
     settings: tuple[SettingView, ...] = ()  # for GetSettings
+    stats: GuildStats | None = None  # for GetStats
+    notes: tuple[MemberNote, ...] = ()  # for ListNotes
+    lore: LoreListing | None = None  # for ListLore
 
     @classmethod
     def refuse(cls, why: WhyNot) -> "Answer":

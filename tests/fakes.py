@@ -161,8 +161,14 @@ class RecordingChat:
     def typing(self, place, active):
         (self.typing_in.add if active else self.typing_in.discard)(place.channel_id)
 
-    def rename(self, guild_id, nickname):
+    def delete(self, place, message_id, done):
+        return self._call(
+            "send", lambda: None if self.messages.pop(message_id, None) else GONE, done
+        )
+
+    def rename(self, guild_id, nickname, done):
         self.nicknames.append(nickname)
+        done(None)
 
     def answer(self, call):
         self.held.remove(call)

@@ -10,13 +10,19 @@ from actors.guild.arrivals import Arrivals
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
 from actors.guild.intake import Intake
+from actors.guild.lore import Lore
+from actors.guild.notes import Notes
 from actors.guild.outcomes import Outcomes
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
 from actors.guild.readings import Readings
+from actors.guild.replies import Replies
+from actors.guild.reply_queue import ReplyQueue
 from actors.guild.speaking import Speaking
 from actors.guild.tasks import StepDone, Tasks, Work
 from actors.inference.jobs import ModelQueue
+from actors.lore_requests import LoreRequest
+from actors.note_requests import NoteRequest
 from actors.outcomes import GuildChanged, MoodChanged
 from actors.ports import GuildPorts
 from actors.requests import Answer, Ask
@@ -78,8 +84,10 @@ class GuildActor(Actor[events.GuildMessage]):
                 self._arrivals.on_edit(edited)
             case events.MessagesDeleted(channel_id, message_ids):
                 self._arrivals.on_deletion(channel_id, message_ids)
-            case events.ChannelGone(channel_id):
-                self._eraser.channels_closed([channel_id])
+            case events.ChannelGone(channel_id, deleted):
+                self._eraser.channels_closed([channel_id], deleted)
+            case events.ReactionChanged():
+                pass
             case events.GuildUpdated(info):
                 self._update(info)
             case events.EventsMissed():
@@ -113,7 +121,12 @@ class GuildActor(Actor[events.GuildMessage]):
         shared = context, self._tasks, self._outcomes
         readings = Readings(context, self._tasks)
         self._eraser = Eraser(context, self._tasks, readings)
-        self._reactions, self._speaking = Reactions(*shared), Speaking(*shared, readings)
+        self._notes = Notes(context, self._tasks, self._eraser)
+        self._lore = Lore(context, self._tasks, self._eraser)
+        queue = ReplyQueue(*shared)
+        replies = Replies(*shared, readings, queue, self._notes, self._lore)
+        self._speaking = Speaking(*shared, readings, queue, replies)
+        self._reactions = Reactions(*shared)
         self._search = ReactionSearch(*shared, readings, self._reactions)
         intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
         self._arrivals = Arrivals(context, self._tasks, self._eraser, intake)
@@ -138,6 +151,14 @@ class GuildActor(Actor[events.GuildMessage]):
                 ask.respond(reports.settings(context))
             case requests.Why():
                 ask.respond(reports.why(context, self._outcomes, request))
+            case requests.GetStats():
+                ask.respond(Answer("Nothing has been counted."))
+            case _ if isinstance(request, NoteRequest):
+                self._open_asks.append(ask)
+                self._notes.on_request(request, ask)
+            case _ if isinstance(request, LoreRequest):
+                self._open_asks.append(ask)
+                self._lore.on_request(request, ask)
             case requests.Forget() | requests.SetOptOut():
                 self._change_consent(request, ask)
             case _:
@@ -147,6 +168,7 @@ class GuildActor(Actor[events.GuildMessage]):
         guild = self._context.guild
         text = controls.apply_consent(guild.state, change, self._context.chat.now())
         if isinstance(change, requests.Forget):
+            self._eraser.all_notes()
             self._forget_all()
         elif change.opted_out:
             self._eraser.opted_out(change.member_id)
@@ -188,6 +210,8 @@ class GuildActor(Actor[events.GuildMessage]):
             for each in (guild.info, info)
         )
         guild.info = info
+        if deleted := before - info.channels.keys():
+            self._eraser.channels_closed(deleted, deleted=True)
         if hidden := before - after:  # deletions and edits there will go unseen
             self._eraser.channels_closed(hidden)
         self._apply_settings()
@@ -215,6 +239,7 @@ class GuildActor(Actor[events.GuildMessage]):
     def _pass_the_hour(self) -> None:
         context, guild, now = self._context, self._context.guild, self._context.clock.now()
         self._eraser.expired()
+        self._lore.drop_if_idle()
         guild.forget_what_has_expired(now)
         self._arrivals.proxies.forget_what_has_expired(now)
         self._speaking.thoughts.forget_what_has_expired(now)
@@ -228,11 +253,11 @@ class GuildActor(Actor[events.GuildMessage]):
         nickname = wanted_nickname(guild, context.clock.moment().wall)
         if nickname != guild.state.nickname and not guild.settings.shadow:
             guild.state.nickname = nickname
-            context.chat.rename(guild.info.id, nickname)
+            context.chat.rename(guild.info.id, nickname, lambda why_not: None)
             context.save()
 
     def _report_idle(self) -> None:
-        under_way = {task.work for task in self._tasks.all()} - {Work.EMOJI_LABEL}
+        under_way = {task.work for task in self._tasks.all()} - {Work.EMOJI_LABEL, Work.LORE}
         for ask in self._open_asks:
             if isinstance(ask.request, requests.AwaitIdle):
                 ignored = set() if ask.request.with_pieces else {Work.PIECE}

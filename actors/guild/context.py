@@ -41,8 +41,10 @@ class GuildContext:
     def terms(self, priority: Priority, since: float, deadline: float) -> Terms:
         return Terms(self.guild.info.id, priority, since, deadline)
 
-    def inactive_reason(self, urgent: bool = False) -> Refusal | None:
-        return self.guild.inactive_reason(self.clock.moment(), urgent)
+    def inactive_reason(
+        self, urgent: bool = False, channel_id: int | None = None
+    ) -> Refusal | None:
+        return self.guild.inactive_reason(self.clock.moment(), urgent, channel_id)
 
     def save(self, done: Done[None] | None = None) -> None:
         self.guild.state.forget_greeted_before(self.clock.now() - DAY)

@@ -62,6 +62,13 @@ def apply(guild: Guild, change: requests.Adjustment, moment: Moment) -> str:
             return _reset(guild, [setting_key(key) for key in keys])
         case requests.SetChannel(channel_id, mode):
             return _set_channel(guild, channel_id, mode)
+        case (
+            requests.Shush()
+            | requests.ChangeChannelSettings()
+            | requests.SetLiveliness()
+            | requests.SetIgnored()
+        ):
+            raise InputError("Not built.")
         case _:
             assert_never(change)
 

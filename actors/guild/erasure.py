@@ -12,6 +12,7 @@ from models.chat.conversation import Conversation
 from models.chat.erasure import Erasure
 from models.chat.messages import ChatMessage
 from models.guild.guild import TEXT_KEPT_FOR
+from models.memory.notes import WhichNotes
 from models.why_not import Refusal
 
 _OPTED_OUT = Refusal("opted_out", "That member opted out.")
@@ -48,16 +49,31 @@ class Eraser:
             self.withhold(message)
 
     def opted_out(self, member_id: int) -> None:
+        self._erase_notes(WhichNotes(member_id))
+        self.ignored(member_id)
+
+    def ignored(self, member_id: int) -> None:
+        """Their notes stay, since an admin may change their mind."""
         self._guild.forget_member(member_id)
         self._erase_with_answers(Erasure(_OPTED_OUT, author_id=member_id))
+
+    def all_notes(self) -> None:
+        self._erase_notes(WhichNotes())
+
+    def stored_text(self, member_id: int | None = None) -> None:
+        """Lore, or that member's notes, lost something that a prompt may hold."""
+        self._tasks.erase_recalled(member_id)
+        self._context.caches.keep_only(())
 
     def withhold(self, message: ChatMessage) -> None:
         self._guild.withheld.put(message.id, None)
         ids, channel_id = frozenset([message.id]), message.channel_id
         self._erase(Erasure(consent.WITHHELD, ids, only_in=channel_id, context_only=True))
 
-    def channels_closed(self, channel_ids: Iterable[int]) -> None:
+    def channels_closed(self, channel_ids: Iterable[int], deleted: bool = False) -> None:
         erasure = Erasure(_CLOSED, channel_ids=frozenset(channel_ids))
+        if deleted:
+            self._erase_notes(WhichNotes(channel_ids=erasure.channel_ids))
         self._erase(erasure)
         self._guild.conversations.remove_where(
             lambda each: erasure.covers_channel(each.channel_id, each.parent_id)
@@ -70,6 +86,9 @@ class Eraser:
         erasure = Erasure(_EXPIRED, before=self._context.clock.now() - TEXT_KEPT_FOR)
         self._erase_what_is_kept(erasure)  # an admin may point a task at an old message
         self._context.caches.keep_only(self._guild.conversations)
+
+    def _erase_notes(self, which: WhichNotes) -> None:
+        self._context.ports.store.notes.erase(self._guild.info.id, which)
 
     def _of_messages(self, why: Refusal, channel_id: int, ids: frozenset[int]) -> Erasure:
         # A message that a thread was started from is shown in that thread too, and has its id.

@@ -4,6 +4,8 @@ from functools import partial
 
 from actors.guild import feed_sharing, prompts
 from actors.guild.context import GuildContext
+from actors.guild.lore import Lore
+from actors.guild.notes import Notes
 from actors.guild.outcomes import Attempt, Outcomes
 from actors.guild.readings import Readings
 from actors.guild.reply_queue import SECONDS_TO_REPLY, ReplyQueue, reply_deadline
@@ -43,9 +45,11 @@ class Replies:
         outcomes: Outcomes,
         readings: Readings,
         queue: ReplyQueue,
+        notes: Notes,
+        lore: Lore,
     ) -> None:
         self._context, self._tasks, self._outcomes, self._queue = context, tasks, outcomes, queue
-        self._readings = readings
+        self._readings, self._notes, self._lore = readings, notes, lore
 
     def on_typing(self, channel_id: int, member_id: int) -> None:
         conversation = self._context.guild.conversations.get(channel_id)

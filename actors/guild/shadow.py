@@ -18,8 +18,11 @@ class ShadowChat:
     def send(self, place: Place, text: str, reply_to: int | None, done: Done[int]) -> None:
         done(next(self._ids))
 
+    def delete(self, place: Place, message_id: int, done: Done[None]) -> None:
+        done(None)
+
     def typing(self, place: Place, active: bool) -> None:
         pass
 
-    def rename(self, guild_id: int, nickname: str | None) -> None:
-        pass
+    def rename(self, guild_id: int, nickname: str | None, done: Done[None]) -> None:
+        done(None)

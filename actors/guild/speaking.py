@@ -33,13 +33,17 @@ _BUSY = Refusal("busy", f"It was already writing in {MAX_CHANNELS_AT_ONCE} chann
 
 class Speaking:
     def __init__(
-        self, context: GuildContext, tasks: Tasks, outcomes: Outcomes, readings: Readings
+        self,
+        context: GuildContext,
+        tasks: Tasks,
+        outcomes: Outcomes,
+        readings: Readings,
+        queue: ReplyQueue,
+        replies: Replies,
     ) -> None:
         self._context, self._tasks, self._outcomes = context, tasks, outcomes
         self._engine = DecisionEngine(context.guild)
-        self._queue = ReplyQueue(context, tasks, outcomes)
-        self._replies = Replies(context, tasks, outcomes, readings, self._queue)
-        self._readings = readings
+        self._readings, self._queue, self._replies = readings, queue, replies
         self.thoughts = Thoughts(context, tasks, outcomes)
 
     def on_message(

@@ -36,6 +36,10 @@ class Work(Enum):
     REACTION = auto()
     ALERT = auto()
     EMOJI_LABEL = auto()
+    NOTES = auto()
+    LORE = auto()
+    FEEDBACK = auto()
+    RENAME = auto()
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +70,7 @@ class Task:
     decision: Decision | None = None
     addressed: Addressed | None = None
     uses: tuple[ChatMessage, ...] = ()  # what else it shows the model: erasing that fails the step
+    recalls: bool = False  # it may show the model notes or lore
     stopped: WhyNot | None = None
     was_erased_from: bool = False  # what it has written may hold erased text
     has_posted: bool = False  # or has begun to
@@ -150,6 +155,12 @@ class Tasks:
                 task.was_erased_from = True
                 self.stop(task, erasure.why)
             elif any(map(erasure.covers, task.uses)):
+                task.was_erased_from = True
+                self.interrupt(task, SOURCE_ERASED)
+
+    def erase_recalled(self, member_id: int | None) -> None:
+        for task in self.of(Work.MESSAGE):
+            if task.recalls and task.message and member_id in (None, task.message.author_id):
                 task.was_erased_from = True
                 self.interrupt(task, SOURCE_ERASED)
 

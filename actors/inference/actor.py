@@ -57,6 +57,7 @@ class ModelHost:
     on_state: Callable[[ModelState], object]
     mailbox: Mailbox[InferenceMessage | Alarm] = field(default_factory=Mailbox)
     writer: WriterTraits = field(default_factory=WriterTraits)
+    embedder: str = ""
     has_crashed: bool = False  # until the supervisor starts another actor
     workload: Workload = field(default_factory=Workload)
 
@@ -128,7 +129,7 @@ class InferenceActor(Actor[InferenceMessage]):
                 self._finish(job_id, Failure("model_error", reason))
             case ModelReady():
                 self._log.info(f"{self._host.role}.started", pid=event.pid, model=event.name)
-                self._host.writer = event.writer
+                self._host.writer, self._host.embedder = event.writer, event.embedder
                 self._set_state(event)
             case ModelDied():
                 self._on_death(event)

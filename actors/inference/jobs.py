@@ -38,6 +38,9 @@ class ModelQueue(Protocol):
 
     def writer(self) -> WriterTraits: ...
 
+    def embedder(self) -> str:
+        """Names what makes the readings' embeddings. Empty with no reader, or until it loads."""
+
     def drop_cache(self, conversation: str) -> None: ...
 
     def room(self) -> float:

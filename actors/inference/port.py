@@ -19,6 +19,7 @@ class ModelReady:
     max_reads: int  # how many of each it takes at once
     max_replies: int
     writer: WriterTraits = field(default_factory=WriterTraits)
+    embedder: str = ""  # differs between readers whose embeddings cannot be compared
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,6 +73,9 @@ class Router:
     def writer(self) -> WriterTraits:
         return self._routes[Capability.WRITE].writer
 
+    def embedder(self) -> str:
+        return self._routes[Capability.READ].embedder
+
     def drop_cache(self, conversation: str) -> None:
         self._routes[Capability.WRITE].mailbox.put(DropCache(conversation))
 

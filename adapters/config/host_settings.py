@@ -76,6 +76,8 @@ class HostSettings(BaseSettings, ModelOptions):
     data_dir: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("guildmate"))
     database_url: SecretStr | None = None
     keep_removed_days: float = Field(default=30, ge=0, le=3650)
+    keep_decisions_days: float = Field(default=7, ge=0, le=90)
+    direct_messages: bool = False
 
     panel_host: str = Field(default="127.0.0.1", min_length=1)
     panel_port: int = Field(default=3939, ge=0, le=65535)

@@ -87,13 +87,19 @@ class DiscordChat:
 
         self._start(place, "read", request, done)
 
+    def delete(self, place: Place, message_id: int, done: Done[None]) -> Cancel:
+        async def request() -> None:
+            await self._channel(place).get_partial_message(message_id).delete()
+
+        return self._start(place, "read", request, done)
+
     def link(self, place: Place, message_id: int) -> str:
         return f"https://discord.com/channels/{place.guild_id}/{place.channel_id}/{message_id}"
 
     def typing(self, place: Place, active: bool) -> None:
         self._actors.soon(self._set_typing, place, active)
 
-    def rename(self, guild_id: int, nickname: str | None) -> None:
+    def rename(self, guild_id: int, nickname: str | None, done: Done[None]) -> None:
         async def request() -> None:
             if guild := self.client.get_guild(guild_id):
                 await guild.me.edit(nick=nickname)
@@ -104,6 +110,7 @@ class DiscordChat:
                 detail = f"{outcome.detail} The mood in its nickname needs Change Nickname."
                 log = structlog.get_logger().bind(guild_id=str(guild_id), code=outcome.code)
                 log.warning("nickname.failed", reason=outcome.reason, detail=detail)
+            done(outcome)
 
         self._actors.soon(lambda: self._spawn(change()))
 

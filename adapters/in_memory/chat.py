@@ -63,11 +63,16 @@ class MemoryChat:
         message = self.find(message_id)
         done(message or Refusal("unknown_message", "There is no such message."))
 
+    def delete(self, place: Place, message_id: int, done: Done[None]) -> None:
+        with self._lock:
+            self._messages.pop(message_id, None)
+        done(None)
+
     def link(self, place: Place, message_id: int) -> str:
         return f"message {message_id}"
 
     def typing(self, place: Place, active: bool) -> None:
         pass
 
-    def rename(self, guild_id: int, nickname: str | None) -> None:
-        pass
+    def rename(self, guild_id: int, nickname: str | None, done: Done[None]) -> None:
+        done(None)

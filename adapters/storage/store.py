@@ -12,6 +12,8 @@ from pydantic import ValidationError
 from sqlalchemy.dialects import postgresql, sqlite
 
 from actors.callbacks import Done
+from adapters.in_memory.lore import MemoryLore
+from adapters.in_memory.notes import MemoryNotes
 from adapters.storage.database import cause, explained, open_database
 from adapters.storage.schema import guilds
 from adapters.storage.shard_claim import ShardClaim, Shards
@@ -35,6 +37,7 @@ class SqlStore:
             rows = [row for row in connection.execute(guilds.select()) if shards.hold(row.guild_id)]
         self._states: dict[int, str] = {row.guild_id: row.state for row in rows}
         self._removed = {row.guild_id: row.removed_at for row in rows if row.removed_at is not None}
+        self.notes, self.lore = MemoryNotes(), MemoryLore()
         self._deleted: set[int] = set()  # a stopping actor's last save must not bring these back
         self._unwritten: set[int] = set()
         self._look_for_greeted = dict.fromkeys(self._states, 0.0)  # when next, by guild

@@ -9,6 +9,7 @@ from typing import NamedTuple
 # An id, and for a webhook a name too: everyone on a bridge shares its id.
 Speaker = tuple[int, str]
 
+DIRECT_MESSAGES = 0  # the id of the guild that holds every DM, each as a channel
 UNSEEN = "you can't see it"  # among a message's extras
 
 
@@ -41,6 +42,8 @@ class ChatMessage:
     mentioned: tuple[tuple[int, str], ...] = ()  # the ids and names of other members in `text`
     proxied: bool = False  # a webhook posted it for a member, under a name that they chose
     bridge_id: int = 0  # the webhook, once `author_id` stands for one speaker on it
+    role_ids: tuple[int, ...] = ()  # its author's; Discord leaves them out of what is fetched
+    in_private_thread: bool = False
 
     @property
     def shown(self) -> str:
@@ -122,6 +125,8 @@ class ChannelInfo:
     name: str
     forum: bool = False  # holds posts, and takes no messages itself
     visible: bool = True  # to the bot
+    public: bool = True  # everyone in the server can see it
+    lacking: tuple[str, ...] = ()  # names of the permissions that the bot needs and lacks there
 
 
 @dataclass(frozen=True, slots=True)

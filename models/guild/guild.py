@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from models.chat.conversation import Conversation
 from models.chat.members import LATELY, Concern, Member
-from models.chat.messages import ChatMessage, GuildInfo, Source, Speaker
+from models.chat.messages import DIRECT_MESSAGES, ChatMessage, GuildInfo, Source, Speaker
 from models.guild.moods import ASLEEP, MOODS, Mood
 from models.guild.sleep_hours import sleep_ends
 from models.guild.state import GuildState, Ledger
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
 from models.recent import Recent
-from models.settings.guild_settings import SettingsFile
+from models.settings.guild_settings import GuildSettings, SettingsFile
 from models.why_not import Refusal
 
 MAX_CONVERSATIONS = 100
@@ -24,7 +24,9 @@ _REVISIONS_KEPT_FOR = 10 * MINUTE  # far longer than any fetch may take
 class Mode(StrEnum):
     FULL = "full"
     REACT_ONLY = "react-only"
-    OFF = "off"
+    TALK_ONLY = "talk-only"
+    OFF = "off"  # it answers a direct mention and no more
+    SILENT = "silent"
 
 
 class Revision(NamedTuple):
@@ -76,7 +78,14 @@ class Guild:
             self._shadow_ledger = Ledger.model_validate(self.state.model_dump())
 
     def mode(self, channel_id: int, parent_id: int | None = None) -> Mode:
-        return self.modes.get(parent_id or channel_id, Mode.OFF)
+        unlisted = Mode.FULL if self.info.id == DIRECT_MESSAGES else Mode.OFF
+        return self.modes.get(parent_id or channel_id, unlisted)
+
+    def settings_in(self, channel_id: int, parent_id: int | None = None) -> GuildSettings:
+        own = self.settings.channel_settings.get(parent_id or channel_id)
+        if own is None:
+            return self.settings
+        return self.settings.model_copy(update={k: v for k, v in own if v is not None})
 
     def talks_in(self, conversation: Conversation) -> bool:
         return self.mode(conversation.channel_id, conversation.parent_id) is Mode.FULL
@@ -137,8 +146,13 @@ class Guild:
         asleep = self.state.asleep or self.sleep_hours_end(wall) is not None
         return ASLEEP if asleep else MOODS[self.state.mood]
 
-    def inactive_reason(self, moment: Moment, urgent: bool = False) -> Refusal | None:
-        """Why it does nothing just now. Sleep does not hold back what is `urgent`."""
+    def inactive_reason(
+        self, moment: Moment, urgent: bool = False, channel_id: int | None = None
+    ) -> Refusal | None:
+        """Why it does nothing just now. Sleep does not hold back what is `urgent`.
+
+        `channel_id` is a channel or a thread, which may have a pause of its own.
+        """
         if moment.wall < self.state.paused_until:
             left = duration(self.state.paused_until - moment.wall)
             return Refusal("paused", f"It is paused for another {left}.")

@@ -14,6 +14,7 @@ from models.settings.field_types import (
     Chance,
     EmojiDescriptions,
     EmojiList,
+    Id,
     Ids,
     MessageText,
     Names,
@@ -45,13 +46,31 @@ DANGER_FOLLOW_UP = (
 )
 
 
+_STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+
+class ChannelSettings(BaseModel):
+    """What one channel has in place of the server's values. None follows the server."""
+
+    model_config = _STRICT
+
+    reaction_probability: Chance | None = None
+    chattiness: Annotated[int, Number, Field(ge=0, le=200)] | None = None
+    persona: PersonaOrText | None = None
+
+
 class GuildSettings(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True
-    )
+    model_config = _STRICT
 
     channels: Ids = Field((), description="Channels where it reacts and talks")
     react_only_channels: Ids = Field((), description="Channels where it only reacts")
+    talk_only_channels: Ids = Field((), description="Channels where the bot talks and never reacts")
+    silent_channels: Ids = Field((), description="Channels where the bot ignores even a mention")
+    channel_settings: dict[Id, ChannelSettings] = Field(
+        {}, max_length=500, description="Reaction rate, chattiness and persona for single channels"
+    )
+    ignored_members: Ids = Field((), description="Ids of members whom the bot ignores")
+    ignored_roles: Ids = Field((), description="Ids of roles whose members the bot ignores")
     reaction_probability: Chance = Field(0.5, description="Share of new messages that it reacts to")
     scheduled_reaction_probability: Chance = Field(
         0.5, description="Chance of reacting to an earlier message at each interval"
@@ -74,6 +93,7 @@ class GuildSettings(BaseModel):
     chattiness: Annotated[int, Number] = Field(
         12, ge=0, le=200, description="Most unprompted messages in a day"
     )
+    open_topics: bool = Field(True, description="Open a topic when a channel has gone quiet")
     replies_per_minute: Annotated[int, Number] = Field(
         6, ge=1, le=60, description="Most replies to one person in a minute"
     )
@@ -84,6 +104,8 @@ class GuildSettings(BaseModel):
         "short", description="How much it says: short, medium or long"
     )
     blocked_words: Words = Field((), description="Words and phrases that it never posts")
+    memory: bool = Field(True, description="Keep the notes that members ask the bot to remember")
+    pictures: bool = Field(False, description="Look at pictures and GIFs with a local model")
     engage_members: bool = Field(
         True, description="Greet regulars who come online or start a game or song"
     )

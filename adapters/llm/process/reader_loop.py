@@ -1,9 +1,11 @@
 """The reader's work: the excerpts of waiting messages, a batch at a time."""
 
+import zlib
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from os import getpid
+from pathlib import Path
 
 import numpy as np
 
@@ -37,7 +39,8 @@ class ReaderLoop:
         self._heads = Heads(np.load(load.heads))
         self._waiting: deque[_Message] = deque()
         self._encoder.encode([self._encoder.tokens("The first pass is slow.")], _THREADS)
-        send(ModelReady(load.path.stem, getpid(), 2 * BATCH_TEXTS, 0))
+        embedder = _fingerprint(load.path, load.adapter)
+        send(ModelReady(load.path.stem, getpid(), 2 * BATCH_TEXTS, 0, embedder=embedder))
 
     @property
     def has_work(self) -> bool:
@@ -65,3 +68,12 @@ class ReaderLoop:
                         message.job_id, replace(combine(message.parts), language=message.language)
                     )
                 )
+
+
+def _fingerprint(*paths: Path) -> str:
+    checksum = 0
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}"

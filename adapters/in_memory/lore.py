@@ -1,0 +1,5 @@
+"""Lore that lives in memory."""
+
+
+class MemoryLore:
+    pass

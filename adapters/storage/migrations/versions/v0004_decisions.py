@@ -1,0 +1,8 @@
+"""Recent decisions, for the panel."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
