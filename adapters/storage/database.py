@@ -1,5 +1,6 @@
 """Opens the database and brings its tables up to date. A damaged one is never replaced."""
 
+import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,9 @@ from models.errors import GuildmateError, InputError
 FILE_NAME = "guildmate.db"
 _MIGRATION_LOCK = 0x6D696772
 _RESTORE = "Restore a backup, or move the file away to start afresh."
+_SQLITE_REFUSALS = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_CONSTRAINT)
+_POSTGRESQL_REFUSALS = ("0A", "21", "22", "23", "42", "54")  # classes of SQLSTATE
+_NO_PRIVILEGE = "42501"
 
 
 def prepare_data_dir(folder: Path) -> None:
@@ -71,6 +75,17 @@ def open_database(url: sa.URL) -> sa.Engine:
 def cause(error: Exception) -> str:
     """The driver's own words, without the statement."""
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+
+
+def may_pass(error: Exception) -> bool:
+    """Whether the fault lies with the database, so that the same statement may succeed later."""
+    if not isinstance(error, sa.exc.DBAPIError):
+        return False
+    if code := getattr(error.orig, "sqlite_errorcode", None):
+        return code & 0xFF not in _SQLITE_REFUSALS
+    if state := getattr(error.orig, "sqlstate", None):
+        return state == _NO_PRIVILEGE or not state.startswith(_POSTGRESQL_REFUSALS)
+    return error.connection_invalidated
 
 
 @contextmanager

@@ -1,30 +1,37 @@
-"""Guild state: read once at the start, and written behind the actors by one thread."""
+"""The database as the actors see it. One thread does all its work, behind them."""
 
-import math
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import sqlalchemy as sa
 import structlog
-from pydantic import ValidationError
-from sqlalchemy.dialects import postgresql, sqlite
 
 from actors.callbacks import Done
-from adapters.in_memory.lore import MemoryLore
-from adapters.in_memory.notes import MemoryNotes
+from adapters.storage import guild_rows, schema
 from adapters.storage.database import cause, explained, open_database
-from adapters.storage.schema import guilds
+from adapters.storage.lore import SqlLore
+from adapters.storage.notes import SqlNotes
 from adapters.storage.shard_claim import ShardClaim, Shards
+from adapters.storage.statement_queue import Answer, StatementQueue
+from adapters.storage.states import States
+from adapters.storage.tables import TABLES
 from models.errors import GuildmateError
-from models.guild.state import GuildState
 from models.moment import DAY
-from models.why_not import Failure, WhyNot
+from models.why_not import Failure
 
 _RETRY_SECONDS = 1.0
 _UPKEEP_SECONDS = 30.0
 _CLOSING_SECONDS = 1.5
+_DIRECT_MESSAGES = 0  # stored like a guild, which the bot can neither join nor leave
+
+_NOT_STORED = Failure(
+    "not_stored",
+    "That applies now, but the bot could not save it in its database, so a restart may undo it. "
+    "The bot keeps trying.",
+)
 
 
 class SqlStore:
@@ -33,18 +40,23 @@ class SqlStore:
     ) -> None:
         self.on_fatal: Callable[[GuildmateError], object] = lambda error: None
         self._engine, self._claim, self._grace = engine, claim, keep_days * DAY
-        with engine.connect() as connection:
-            rows = [row for row in connection.execute(guilds.select()) if shards.hold(row.guild_id)]
-        self._states: dict[int, str] = {row.guild_id: row.state for row in rows}
-        self._removed = {row.guild_id: row.removed_at for row in rows if row.removed_at is not None}
-        self.notes, self.lore = MemoryNotes(), MemoryLore()
-        self._deleted: set[int] = set()  # a stopping actor's last save must not bring these back
-        self._unwritten: set[int] = set()
-        self._look_for_greeted = dict.fromkeys(self._states, 0.0)  # when next, by guild
-        self._waiting: list[Done[None]] = []
         self._changed = threading.Condition()
-        self._closing = self._failing = self._has_old_copies = False
-        self._thread = threading.Thread(target=self._write_until_closed, name="store", daemon=True)
+        self._waiting: list[Done[None]] = []
+        self._closing = self._failing = False
+        self._clear_files_at: float | None = 0.0  # the last process may have died before it could
+        self.statements = StatementQueue(engine, self._wake)
+        with engine.connect() as connection:
+            rows = connection.execute(schema.guilds.select())
+            self._states = States(row for row in rows if shards.hold(row.guild_id))
+            stored = {table: guild_rows.ids_in(connection, table) for table in TABLES}
+        self._without_state = {
+            guild_id
+            for guild_id in set().union(*stored.values()) - stored[schema.guilds]
+            if shards.hold(guild_id)
+        }
+        self.notes = SqlNotes(self.statements, stored[schema.notes], self.is_removed)
+        self.lore = SqlLore(self.statements)
+        self._thread = threading.Thread(target=self._work_until_closed, name="store", daemon=True)
         self._thread.start()
 
     def load(self, guild_id: int) -> str | None:
@@ -52,27 +64,30 @@ class SqlStore:
 
     def save(self, guild_id: int, state: str, done: Done[None] | None = None) -> None:
         with self._changed:
-            if guild_id not in self._deleted:
-                self._states[guild_id] = state
+            self._states.put(guild_id, state)
             self._waiting += [done] if done else []
-            self._touch(guild_id)
+            self._changed.notify()
 
     def note_present(self, guild_id: int) -> None:
         with self._changed:
-            self._deleted.discard(guild_id)
-            if self._removed.pop(guild_id, None) is not None:
-                self._touch(guild_id)
+            self._states.mark_present(guild_id)
+            self._changed.notify()
 
     def note_removed(self, guild_id: int) -> None:
-        """Starts the grace period, after which the guild's row is deleted."""
+        """Its notes and decisions go now, and the rest when the grace period is over."""
         with self._changed:
-            if guild_id not in self._removed:
-                self._removed[guild_id] = time.time()
-                self._touch(guild_id)
+            if guild_id != _DIRECT_MESSAGES and not self.is_removed(guild_id):
+                self._states.mark_removed(guild_id)
+                self._without_state.discard(guild_id)
+                self.statements.erase(partial(guild_rows.delete_at_removal, guild_id))
+
+    def is_removed(self, guild_id: int) -> bool:
+        """Asked inside a statement, it keeps a stopping actor from storing more for the guild."""
+        return self._states.is_removed(guild_id)
 
     def present(self) -> set[int]:
         with self._changed:
-            return self._states.keys() - self._removed.keys()
+            return (self._states.present() | self._without_state) - {_DIRECT_MESSAGES}
 
     def close(self) -> None:
         with self._changed:
@@ -80,104 +95,88 @@ class SqlStore:
             self._changed.notify()
         self._thread.join(_CLOSING_SECONDS)
 
-    def _touch(self, guild_id: int) -> None:
-        self._unwritten.add(guild_id)
-        self._look_for_greeted[guild_id] = 0
-        self._changed.notify()
+    def _wake(self) -> None:
+        with self._changed:
+            self._changed.notify()
 
     def _has_work(self) -> bool:
-        return self._closing or bool(self._waiting or (self._unwritten and not self._failing))
+        unwritten = self._states.has_unwritten() and not self._failing
+        return self._closing or unwritten or bool(self._waiting) or self.statements.has_new()
 
-    def _write_until_closed(self) -> None:
+    def _work_until_closed(self) -> None:
         closing, patience = False, 0.0
         while not closing:
             with self._changed:
                 self._changed.wait_for(self._has_work, patience)
-                self._expire()
-                self._forget_greeted()
+                self._delete_what_is_due()
                 closing = self._closing
-                ids, self._unwritten = self._unwritten, set()
+                self.statements.take()
+                rows = self._states.take_unwritten()
                 waiting, self._waiting = self._waiting, []
-                rows = {i: (self._states.get(i), self._removed.get(i)) for i in ids}
-            failure = self._try_writing(rows)
-            for done in waiting:
-                done(failure)
-            patience = _RETRY_SECONDS if self._failing else _UPKEEP_SECONDS
+            self._do_round(rows, waiting)
+            unfinished = self._failing or self._clear_files_at is not None
+            patience = _RETRY_SECONDS if unfinished else _UPKEEP_SECONDS
 
-    def _expire(self) -> None:
-        for guild_id in [i for i, at in self._removed.items() if time.time() - at >= self._grace]:
-            del self._removed[guild_id]
-            self._states.pop(guild_id, None)
-            self._deleted.add(guild_id)
-            self._unwritten.add(guild_id)
-            self._has_old_copies = True
+    def _delete_what_is_due(self) -> None:
+        for guild_id in self._states.delete_removed_before(time.time() - self._grace):
+            self.statements.erase(partial(guild_rows.delete_all, guild_id))
             structlog.get_logger().info("guild.deleted", guild_id=str(guild_id))
+        if self._states.forget_greeted_by(time.time() + _UPKEEP_SECONDS):
+            self._clear_files_at = 0.0
 
-    def _forget_greeted(self) -> None:
-        """Here too, since a guild that was left or is parked has no actor to do it."""
-        soon = time.time() + _UPKEEP_SECONDS
-        for guild_id in [i for i, due in self._look_for_greeted.items() if due <= soon]:
-            del self._look_for_greeted[guild_id]
-            try:
-                state = GuildState.from_stored(self._states.get(guild_id))
-            except ValidationError:
-                continue  # its actor reports that
-            greeted = len(state.engaged)
-            state.forget_greeted_before(math.inf if guild_id in self._removed else soon - DAY)
-            if len(state.engaged) < greeted:
-                self._states[guild_id] = state.to_stored()
-                self._unwritten.add(guild_id)
-                self._has_old_copies = True
-            if state.engaged:
-                self._look_for_greeted[guild_id] = min(state.engaged.values()) + DAY
-
-    def _try_writing(self, rows: dict[int, tuple[str | None, float | None]]) -> WhyNot | None:
+    def _do_round(self, rows: guild_rows.StateRows, waiting: list[Done[None]]) -> None:
+        """Statements come first, so a state on disk vouches for the erasures asked before it."""
+        last: list[Answer] = []
         try:
             self._claim.renew()
+            for answer, erased in self.statements.carry_out():
+                if erased:
+                    last.append(answer)
+                else:
+                    _give(answer)
             if rows:
-                self._write(rows)
-            if self._has_old_copies and self._engine.dialect.name == "sqlite":
-                self._erase_old_copies()
+                with self._engine.begin() as connection:
+                    guild_rows.write_states(connection, rows)
+            self._clear_files()
         except (sa.exc.SQLAlchemyError, GuildmateError) as error:
-            if isinstance(error, GuildmateError):  # another process has taken these guilds over
-                self.on_fatal(error)
-            if not self._failing:
-                structlog.get_logger().error("store.failed", detail=cause(error))
-            with self._changed:
-                self._unwritten |= rows.keys()
-                self._failing = True
-            detail = (
-                "That applies now, but the host could not store it, so a restart may undo it. "
-                "It keeps trying."
-            )
-            return Failure("not_stored", detail)
-        if self._failing:
-            self._failing = False
-            structlog.get_logger().info("store.recovered")
-        return None
+            self._note_failure(error, rows)
+            last += self.statements.give_up()
+        else:
+            if self._failing:
+                self._failing = False
+                structlog.get_logger().info("store.recovered")
+        last += [partial(done, _NOT_STORED if self._failing else None) for done in waiting]
+        for answer in last:
+            _give(answer)
 
-    def _write(self, rows: dict[int, tuple[str | None, float | None]]) -> None:
-        kept = [
-            {"guild_id": guild_id, "state": state, "removed_at": removed_at}
-            for guild_id, (state, removed_at) in rows.items()
-            if state is not None
-        ]
-        gone = [guild_id for guild_id, (state, _) in rows.items() if state is None]
-        insert = (sqlite if self._engine.dialect.name == "sqlite" else postgresql).insert(guilds)
-        update = {"state": insert.excluded.state, "removed_at": insert.excluded.removed_at}
-        with self._engine.begin() as connection:
-            if kept:
-                connection.execute(
-                    insert.on_conflict_do_update(index_elements=["guild_id"], set_=update), kept
-                )
-            if gone:
-                connection.execute(guilds.delete().where(guilds.c.guild_id.in_(gone)))
+    def _note_failure(self, error: Exception, rows: guild_rows.StateRows) -> None:
+        if isinstance(error, GuildmateError):  # another process has taken these guilds over
+            self.on_fatal(error)
+        if not self._failing:
+            structlog.get_logger().error("store.failed", detail=cause(error))
+        with self._changed:
+            self._states.mark_unwritten(rows.keys())
+            self._failing = True
 
-    def _erase_old_copies(self) -> None:
+    def _clear_files(self) -> None:
         """Until a checkpoint, SQLite's file and its write-ahead log still hold what was deleted."""
-        with self._engine.connect() as connection:
-            was_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-        self._has_old_copies = bool(was_busy)
+        if self.statements.erased:
+            self.statements.erased, self._clear_files_at = False, 0.0
+        if self._clear_files_at is None or time.monotonic() < self._clear_files_at:
+            return
+        is_being_read = False
+        if self._engine.dialect.name == "sqlite":
+            with self._engine.connect() as connection:
+                checkpoint = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                is_being_read = bool(checkpoint.scalar())
+        self._clear_files_at = time.monotonic() + _RETRY_SECONDS if is_being_read else None
+
+
+def _give(answer: Answer) -> None:
+    try:
+        answer()
+    except Exception:  # a caller's fault must not end the thread that every guild depends on
+        structlog.get_logger().exception("background.failed", reason="store")
 
 
 @contextmanager
