@@ -8,6 +8,7 @@ from discord import app_commands
 
 from actors import requests
 from adapters.actor_system import ActorSystem
+from adapters.config.host_settings import HostSettings
 from adapters.discord.admin_commands import AdminCommands
 from adapters.discord.interactions import admin_only, relay, report_error, where
 from models.errors import InputError
@@ -19,7 +20,9 @@ _MESSAGE = re.compile(
 )
 
 
-def add_commands(client: discord.Client, actors: ActorSystem) -> app_commands.CommandTree[Any]:
+def add_commands(
+    client: discord.Client, actors: ActorSystem, host: HostSettings | None = None
+) -> app_commands.CommandTree[Any]:
     tree = app_commands.CommandTree(
         client, allowed_contexts=app_commands.AppCommandContext(guild=True)
     )

@@ -9,12 +9,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from tests.standin.errors import ApiError, check_form
-from tests.standin.interactions import Interaction
+from tests.standin.interactions import AUTOCOMPLETE, COMMAND, Interaction
 from tests.standin.permissions import permissions_of
 from tests.standin.world import locked
 
 SLASH, MESSAGE_MENU = 1, 3
-COMMAND, AUTOCOMPLETE = 2, 4
+IN_GUILD, IN_DM = 0, 1
 SUBCOMMAND, GROUP, USER, CHANNEL, ROLE, ATTACHMENT = 1, 2, 6, 7, 8, 11
 PLAIN_TYPES = {3: (str,), 4: (int,), 5: (bool,), 10: (int, float)}
 
@@ -31,10 +31,17 @@ def _check_definition(node):
     check_form(1 <= len(node["description"]) <= 100, f"{name}: description must be 1 to 100 long")
     check_form(len(options) <= 25, f"{name}: more than 25 options")
     check_form(len(node.get("choices", ())) <= 25, f"{name}: more than 25 choices")
+    for choice in node.get("choices", ()):
+        check_form(1 <= len(choice["name"]) <= 100, f"{name}: a choice must be 1 to 100 long")
     required = [option.get("required", False) for option in options]
     check_form(required == sorted(required, reverse=True), f"{name}: required options go first")
     for option in options:
         _check_definition(option)
+
+
+def _characters(node):
+    own = sum(len(str(node.get(key, ""))) for key in ("name", "description", "value"))
+    return own + sum(map(_characters, [*node.get("options", ()), *node.get("choices", ())]))
 
 
 def _named(nodes, name):
@@ -101,20 +108,25 @@ class Commands:
             raise ApiError(30032)
         for command in slash:
             _check_definition(command)
+            check_form(_characters(command) <= 8000, f"{command['name']}: over 8000 characters")
         for command in commands:
             command.update(id=str(self.world.snowflake()), application_id=str(self.world.user.id))
         self._scopes[int(call.path["guild"]) if "guild" in call.path else None] = commands
         return commands
 
     def _command(self, guild, type, name):
+        """`guild` is None in the bot's DMs."""
         commands = self.world.wait_until(
-            lambda: self._scopes.get(guild.id, []) + self.registered, "the bot to sync its commands"
+            lambda: self._scopes.get(guild.id if guild else 0, []) + self.registered,
+            "the bot to sync its commands",
         )
-        return _named([command for command in commands if command["type"] == type], name)
+        context = IN_GUILD if guild else IN_DM
+        offered = [each for each in commands if context in (each.get("contexts") or [context])]
+        return _named([command for command in offered if command["type"] == type], name)
 
     def _slash_data(self, member, channel, path, values, focused=None):
         name, *subcommands = path.removeprefix("/").split()
-        node = self._command(channel.guild, SLASH, name)
+        node = self._command(channel and channel.guild, SLASH, name)
         resolved = defaultdict(dict)
         data = innermost = {"id": node["id"], "name": name, "type": SLASH, "resolved": resolved}
         for subcommand in subcommands:
@@ -167,25 +179,4 @@ class Commands:
         return id
 
     def _dispatch(self, type, member, channel, name, data):
-        guild = channel.guild
-        assert guild.listeners(None), f"No shard of the bot serves {guild.name}"
-        interaction = Interaction(channel, name)
-        self._interactions[interaction.token] = interaction
-        event = {
-            "id": str(interaction.id),
-            "application_id": str(self.world.user.id),
-            "type": type,
-            "token": interaction.token,
-            "version": 1,
-            "data": data,
-            "channel_id": str(channel.id),
-            "channel": channel.payload(),
-            "member": member.payload() | {"permissions": str(permissions_of(member, channel))},
-            "app_permissions": str(permissions_of(guild.me, channel)),
-            "authorizing_integration_owners": {"0": str(guild.id)},
-            "context": 0,
-            "locale": "en-US",
-            "attachment_size_limit": 10 << 20,
-        }
-        guild.publish("INTERACTION_CREATE", event, intent=None)
-        return interaction
+        return Interaction(type, member, channel, name).send(data, self._interactions)

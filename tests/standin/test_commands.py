@@ -3,6 +3,8 @@ import pytest
 from discord import app_commands
 
 from tests.standin import Upload, interactions
+from tests.standin.components import check_components
+from tests.standin.errors import ApiError
 
 
 @pytest.fixture(autouse=True)
@@ -67,7 +69,7 @@ def test_a_deferred_command_reads_an_attachment_and_follows_up(standin, guild, a
     assert used.deferred
     assert [(each.text, each.ephemeral) for each in used.answers] == [
         ("cardamom", True),
-        ("Saved", True),
+        ("cardamom\nSaved", True),  # an edit keeps what it leaves out
         ("for all to see", False),
     ]
 
@@ -87,3 +89,41 @@ def test_a_late_answer_fails_both_the_wait_and_the_bots_request(standin, guild, 
         used.wait_answer()
     hold.release()
     assert standin.requests.wait(route="callback").code == 10062
+
+
+def test_a_button_opens_a_form_whose_text_updates_the_message(standin, guild, ana, client):
+    class Order(discord.ui.Modal, title="Order"):
+        tea = discord.ui.Label(text="Tea", component=discord.ui.TextInput(default="green"))
+
+        async def on_submit(self, interaction):
+            await interaction.response.edit_message(content=self.tea.component.value, view=None)
+
+    class Counter(discord.ui.View):
+        @discord.ui.button(label="Order")
+        async def order(self, interaction, _button):
+            await interaction.response.send_modal(Order())
+
+    @client.tree.command(description="Opens the counter")
+    async def counter(interaction: discord.Interaction):
+        await interaction.response.send_message("Yes?", view=Counter(), ephemeral=True)
+        client.dispatch("menu_shown")
+
+    client.do(client.tree.sync())
+    menu = standin.slash(ana, None, "counter").wait_answer()
+    client.next("menu_shown")
+    order = menu.click("Order")
+    assert order.wait_form()[0]["value"] == "green"
+    updated = order.submit("oolong").wait_answer()
+    assert (updated.text, updated.labels, updated.reply) == ("oolong", [], menu.reply)
+
+
+def _menu(count, label="tea"):
+    options = [{"label": label, "value": str(number)} for number in range(count)]
+    return {"components": [{"type": 3, "custom_id": "menu", "options": options}]}
+
+
+@pytest.mark.parametrize("rows", [[_menu(26)], [_menu(1, "x" * 101)], [_menu(1)] * 2, [{}] * 6])
+def test_components_past_discords_limits_are_refused(rows):
+    check_components({"components": [_menu(25, "x" * 100)]})
+    with pytest.raises(ApiError):
+        check_components({"components": rows})
