@@ -1,0 +1,1 @@
+"""Pictures: which to look at, and what may be said of them."""
