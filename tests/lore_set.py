@@ -1,0 +1,69 @@
+"""The lore and the labelled messages that recall is measured on. The benchmark uses them too."""
+
+import csv
+import random
+from pathlib import Path
+
+from models.memory.passages import from_text
+
+FOLDER = Path(__file__).parent / "data" / "lore"
+
+_WORDS = {
+    "place": "arena market harbour library tavern forest mine temple bridge castle swamp prison",
+    "channel": "#memes #music #clips #food #anime #coding #fitness #trades #polls #screenshots",
+    "thing": "stickers polls threads links clips maps banners playlists quotes guides",
+    "role": "Helper Builder Streamer Artist Regular Scout Archivist Host",
+    "day": "Monday Tuesday Wednesday Thursday Saturday Sunday",
+    "event": "quiz speedrun race workshop auction parade tournament scavenger-hunt",
+    "job": "knight merchant priest smuggler mage hunter sailor judge baker scribe",
+    "goods": "wool salt amber timber honey copper horses wine pearls ink",
+    "beast": "wolf serpent boar griffin spider owl bear eel",
+    "count": "two three four five six eight ten twelve",
+}
+_PATTERNS = {
+    "Channel rules": (
+        "Members may post up to {count} {thing} a day in {channel}. More are deleted.",
+        "Only the {role} role is allowed to pin {thing} in {channel}.",
+        "Leaving a {event} early {count} times earns a warning from the {role} team.",
+        "Players may not build within {count} chunks of the {place} without asking a {role}.",
+    ),
+    "FAQ": (
+        "When is the {event} at the {place}?\nEvery {day}. Sign up in {channel} {count} days ahead.",
+        "How does a {role} submit {thing}?\nSend them to {name} in {channel}, by {day}.",
+        "Why were my {thing} removed from {channel}?\nThey are cleared after {count} weeks.",
+    ),
+    "The provinces of Averne": (
+        "{name} is a {job} who lives by the {place} of {town}, and once killed a giant {beast}.",
+        "The town of {town} trades in {goods}. Its {place} was built by a {job} named {name}.",
+        "The siege of {town} lasted {count} months. It ended when {name} the {job} opened the gate.",
+        "In {town} the {beast} is sacred, and people leave it {goods} at the {place} each spring.",
+    ),
+}
+_SYLLABLES = ("bar", "en", "dol", "mi", "ras", "ul", "ke", "tor", "wyn", "ash", "o", "lin", "gar")
+
+
+def sources(passages=500):
+    """The written lore, and generated passages on the same subjects to make up the number."""
+    written = [
+        from_text(f"{name}.md", (FOLDER / f"{name}.md").read_text("utf-8"))
+        for name in ("rules", "faq", "story")
+    ]
+    missing = passages - sum(len(source.passages) for source in written)
+    return [*written, from_text("more.md", generated(missing))] if missing > 0 else written
+
+
+def generated(count):
+    rng, paragraphs = random.Random(1), {}
+    patterns = [(title, each) for title, group in _PATTERNS.items() for each in group]
+    while len(paragraphs) < count:
+        title, pattern = rng.choice(patterns)
+        words = {slot: rng.choice(options.split()) for slot, options in _WORDS.items()}
+        name, town = ("".join(rng.choices(_SYLLABLES, k=3)).title() for _ in range(2))
+        paragraphs[f"# {title}\n{pattern.format(name=name, town=town, **words)}\n"] = None
+    return "\n".join(paragraphs)
+
+
+def messages(half):
+    """Rows of kind, message and the start of the right passage."""
+    with (FOLDER / f"{half}.tsv").open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter="\t"))[1:]
