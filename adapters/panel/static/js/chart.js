@@ -1,10 +1,11 @@
-// A server's last 24 hours as bars: messages heard, and in front its reactions and messages.
+// Bar charts: a server's last 24 hours, and how the bot's messages in a channel were received.
 
 import { el, svg } from "./dom.js";
 import { number, sum } from "./format.js";
 
 const SERIES = { heard: "Heard", reacted: "Reacted", spoke: "Spoke" };
 const SPANS = { heard: [1, 8], reacted: [1, 4], spoke: [5, 4] }; // offset and width in a slot
+const ANSWERS = { answered: "Answered", ignored: "Ignored", undecided: "Too soon to tell" };
 const SLOT = 10;
 const HEIGHT = 100;
 
@@ -62,3 +63,25 @@ export function chart(activity) {
     labels("times", ["24 h ago", "18 h", "12 h", "6 h", "now"]),
   );
 }
+
+/** The bot's messages in one channel, as a bar that is full at `most` messages. */
+export function answerBar({ said, answered, ignored }, most) {
+  const amounts = { answered, ignored, undecided: Math.max(0, said - answered - ignored) };
+  let x = 0;
+  const parts = Object.entries(amounts).map(([kind, width]) => {
+    x += width;
+    return svg(`rect.${kind}`, { x: x - width, width, height: 1 });
+  });
+  const label = `${number(answered)} of ${number(said)} answered, ${number(ignored)} ignored`;
+  return svg(
+    "svg.answers",
+    { viewBox: `0 0 ${most} 1`, preserveAspectRatio: "none", role: "img", "aria-label": label },
+    parts,
+  );
+}
+
+export const answerLegend = () =>
+  el(
+    "ul.inline",
+    Object.entries(ANSWERS).map(([kind, label]) => el("li", el(`span.swatch.${kind}`), label)),
+  );
