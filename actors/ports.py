@@ -95,3 +95,4 @@ class GuildPorts:
     file: SettingsFile = field(default_factory=SettingsFile)
     feed: Callable[[str], Sequence[Post] | None] = lambda name: None  # None until first read
     seed: int | None = None
+    feed_error: Callable[[str], str | None] = lambda name: None  # why its last read failed

@@ -7,18 +7,20 @@ from typing import NamedTuple, assert_never
 import structlog
 from pydantic import ValidationError
 
-from actors import requests
+from actors import events, requests
 from actors.guild import controls
 from actors.guild.actor import GuildActor
 from actors.guilds import UNKNOWN_GUILD, Admitted, Child, Dismissed, Guilds
 from actors.inference.actor import InferenceActor, ModelHost, Workload
 from actors.inference.jobs import MODEL_DOWN, Job
 from actors.inference.router import Router, Routes
+from actors.outcomes import GuildChanged, GuildOutcome
 from actors.requests import Answer, Ask
 from actors.runtime.actor import Actor, Alarm, Crash, CrashReport, Runtime, Start, Stop
 from actors.runtime.mailbox import Mailbox
 from models.back_off import BackOff
 from models.guild.state import GuildState
+from models.memory.notes import WhichNotes
 from models.moment import HOUR, MINUTE
 
 PARK_AFTER_CRASHES = 5
@@ -171,18 +173,35 @@ class Supervisor(Actor[SupervisorMessage]):
 
 
 def _answer_without_actor(child: Child, refusal: Answer) -> None:
-    """Empties the mailbox. An opt-out needs only the stored state, so it is still carried out."""
+    """Empties the mailbox. What erases needs only the store, so it is still carried out."""
+    guild_id, ports = child.info.id, child.ports
     for mail in child.mailbox.take():
+        if which := _notes_erased_by(mail):
+            ports.store.notes.erase(guild_id, which)
         if not isinstance(mail, Ask):
             continue
         if not isinstance(mail.request, requests.ConsentChange):
             mail.respond(refusal)
             continue
-        guild_id, ports = child.info.id, child.ports
         try:
             state = GuildState.from_stored(ports.store.load(guild_id))
         except ValidationError:
             mail.respond(refusal)
             continue
         text = controls.apply_consent(state, mail.request, ports.chat.now())
+        changed = GuildChanged(type(mail.request).__name__)
+        ports.publish(GuildOutcome(guild_id, ports.kind, ports.chat.now(), changed))
         ports.store.save(guild_id, state.to_stored(), mail.respond_once_stored(text))
+
+
+def _notes_erased_by(mail: object) -> WhichNotes | None:
+    match mail.request if isinstance(mail, Ask) else mail:
+        case requests.Forget():
+            return WhichNotes()
+        case requests.SetOptOut(member_id, True):
+            return WhichNotes(member_id)
+        case events.MessagesDeleted(_, message_ids):
+            return WhichNotes(message_ids=message_ids)
+        case events.ChannelGone(channel_id, True):
+            return WhichNotes(channel_ids=frozenset([channel_id]))
+    return None

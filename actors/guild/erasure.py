@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from actors.guild.context import GuildContext
+from actors.guild.note_erasure import NoteEraser
 from actors.guild.readings import Readings
 from actors.guild.tasks import Tasks
 from models.chat import consent
@@ -15,8 +16,9 @@ from models.guild.guild import TEXT_KEPT_FOR
 from models.memory.notes import WhichNotes
 from models.why_not import Refusal
 
-_OPTED_OUT = Refusal("opted_out", "That member opted out.")
+_OPTED_OUT = Refusal("opted_out", "That member opted out, or an admin told the bot to ignore them.")
 _CLOSED = Refusal("channel_not_enabled", "The channel was disabled, hidden or deleted.")
+_HIDDEN = Refusal("forgotten", "That message is no longer shown to the model.")
 _EXPIRED = Refusal("too_late", "The message is more than a day old.")
 
 
@@ -24,15 +26,18 @@ class Eraser:
     def __init__(self, context: GuildContext, tasks: Tasks, readings: Readings) -> None:
         self._context, self._tasks, self._readings = context, tasks, readings
         self._guild = context.guild
+        self.notes = NoteEraser(context, tasks, self._erase_answers_to)
 
     def deleted(self, channel_id: int, message_ids: frozenset[int]) -> None:
         for message_id in message_ids:
             self._guild.note_revision(message_id, None, self._context.clock.now())
+        self.notes.erase(WhichNotes(message_ids=message_ids))
         self._erase_with_answers(self._of_messages(consent.DELETED, channel_id, message_ids))
 
     def edited(self, message: ChatMessage) -> None:
         """A link preview arrives as an edit too. It only adds, so it stops nothing."""
         self._guild.note_revision(message.id, message.text, self._context.clock.now())
+        self.notes.on_edit(message)
         whole = self._of_messages(consent.EDITED, message.channel_id, frozenset([message.id]))
         lost_extras = any(
             copy.id == message.id and not message.extras.startswith(copy.extras)
@@ -48,8 +53,13 @@ class Eraser:
         if consent.against_use(self._guild, message, consent.Purpose.CONTEXT) is consent.WITHHELD:
             self.withhold(message)
 
+    def picture_removed(self, message: ChatMessage) -> None:
+        """Its description goes, with the bot's lines that answered or repeated it."""
+        whole = self._of_messages(consent.EDITED, message.channel_id, frozenset([message.id]))
+        self._erase_with_answers(replace(whole, context_only=True))
+
     def opted_out(self, member_id: int) -> None:
-        self._erase_notes(WhichNotes(member_id))
+        self.notes.erase(WhichNotes(member_id))
         self.ignored(member_id)
 
     def ignored(self, member_id: int) -> None:
@@ -58,12 +68,21 @@ class Eraser:
         self._erase_with_answers(Erasure(_OPTED_OUT, author_id=member_id))
 
     def all_notes(self) -> None:
-        self._erase_notes(WhichNotes())
+        self.notes.erase(WhichNotes())
 
-    def stored_text(self, member_id: int | None = None) -> None:
-        """Lore, or that member's notes, lost something that a prompt may hold."""
-        self._tasks.erase_recalled(member_id)
+    def stored_text(self) -> None:
+        """Lore was removed, or memory was switched off, and a prompt may hold either."""
+        self._tasks.erase_recalled()
         self._context.caches.keep_only(())
+
+    def hide(self, message_ids: Iterable[int]) -> None:
+        """They are shown beside no other message again."""
+        ids = frozenset(message_ids)
+        for message_id in ids:
+            self._guild.answered_by_line.pop(message_id, None)
+            self._guild.erased_lines.put(message_id, None)
+        if ids:
+            self._erase(Erasure(_HIDDEN, ids, context_only=True))
 
     def withhold(self, message: ChatMessage) -> None:
         self._guild.withheld.put(message.id, None)
@@ -73,22 +92,22 @@ class Eraser:
     def channels_closed(self, channel_ids: Iterable[int], deleted: bool = False) -> None:
         erasure = Erasure(_CLOSED, channel_ids=frozenset(channel_ids))
         if deleted:
-            self._erase_notes(WhichNotes(channel_ids=erasure.channel_ids))
+            self.notes.erase(WhichNotes(channel_ids=erasure.channel_ids))
+        self.notes.lost_touch()
         self._erase(erasure)
         self._guild.conversations.remove_where(
             lambda each: erasure.covers_channel(each.channel_id, each.parent_id)
         )
 
     def everything(self, why: Refusal) -> None:
+        self.notes.lost_touch()
         self._erase(Erasure(why, before=math.inf))
 
     def expired(self) -> None:
         erasure = Erasure(_EXPIRED, before=self._context.clock.now() - TEXT_KEPT_FOR)
         self._erase_what_is_kept(erasure)  # an admin may point a task at an old message
         self._context.caches.keep_only(self._guild.conversations)
-
-    def _erase_notes(self, which: WhichNotes) -> None:
-        self._context.ports.store.notes.erase(self._guild.info.id, which)
+        self.notes.forget_uses_before(erasure.before)
 
     def _of_messages(self, why: Refusal, channel_id: int, ids: frozenset[int]) -> Erasure:
         # A message that a thread was started from is shown in that thread too, and has its id.
@@ -106,11 +125,11 @@ class Eraser:
         for conversation in self._conversations(erasure):
             lines |= erasure.repeated_in(conversation.messages)
         self._erase(erasure)
-        for line_id in lines:
-            guild.answered_by_line.pop(line_id, None)
-            guild.erased_lines.put(line_id, None)
-        if lines:
-            self._erase(Erasure(erasure.why, frozenset(lines), context_only=True))
+        self.hide(lines)
+
+    def _erase_answers_to(self, message_ids: set[int]) -> None:
+        answered = self._guild.answered_by_line.items()
+        self.hide(line_id for line_id, source in answered if source.id in message_ids)
 
     def _erase(self, erasure: Erasure) -> None:
         self._tasks.erase(erasure)

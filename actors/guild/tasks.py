@@ -7,7 +7,7 @@ once a task is stopped, every further step gives the reason at once.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Coroutine, Generator
+from collections.abc import Callable, Collection, Container, Coroutine, Generator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Generic
@@ -18,6 +18,7 @@ from actors.runtime.actor import Clock
 from models.chat.addressing import Addressed
 from models.chat.erasure import Erasure
 from models.chat.messages import ChatMessage
+from models.memory.notes import WhichNotes
 from models.speaking.decision import Decision
 from models.why_not import Refusal, WhyNot
 
@@ -36,6 +37,7 @@ class Work(Enum):
     REACTION = auto()
     ALERT = auto()
     EMOJI_LABEL = auto()
+    PICTURE = auto()  # being described, for a reaction
     NOTES = auto()
     LORE = auto()
     FEEDBACK = auto()
@@ -71,6 +73,7 @@ class Task:
     addressed: Addressed | None = None
     uses: tuple[ChatMessage, ...] = ()  # what else it shows the model: erasing that fails the step
     recalls: bool = False  # it may show the model notes or lore
+    erased_notes: list[WhichNotes] = field(default_factory=list)  # since it loaded any
     stopped: WhyNot | None = None
     was_erased_from: bool = False  # what it has written may hold erased text
     has_posted: bool = False  # or has begun to
@@ -158,11 +161,21 @@ class Tasks:
                 task.was_erased_from = True
                 self.interrupt(task, SOURCE_ERASED)
 
-    def erase_recalled(self, member_id: int | None) -> None:
+    def erase_recalled(self, answering: Container[int] | None = None) -> None:
+        """Fails the step of each reply that shows notes or lore, or of those to these messages."""
         for task in self.of(Work.MESSAGE):
-            if task.recalls and task.message and member_id in (None, task.message.author_id):
+            if (
+                task.recalls
+                and task.message
+                and (answering is None or task.message.id in answering)
+            ):
                 task.was_erased_from = True
                 self.interrupt(task, SOURCE_ERASED)
+
+    def erase_notes(self, which: WhichNotes, used_for: Container[int]) -> None:
+        for task in (*self.of(Work.MESSAGE), *self.of(Work.NOTES)):
+            task.erased_notes.append(which)
+        self.erase_recalled(used_for)
 
     def on_step_done(self, done: StepDone) -> None:
         step, task = done.step, done.step.task

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import socket
 import sys
 import threading
 import time
@@ -16,7 +17,7 @@ from models.back_off import BackOff
 from models.moment import HOUR, MINUTE
 
 _CLOSING_SECONDS = 1.0
-_SECONDS_TO_STOP = 4.5
+_SECONDS_TO_STOP = 4
 _LINES_READ_AHEAD = 256
 _LONGEST_LINE = 4000  # Discord's own limit; the rest of a line is passed over
 
@@ -34,12 +35,27 @@ async def until_ended(actors: ActorSystem, *work: Coroutine[Any, Any, None]) -> 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, on_signal)
     tasks = [asyncio.create_task(each) for each in work]
+    tasks.append(asyncio.create_task(_wake_on_signals()))
     done, _ = await asyncio.wait([actors.ended, *tasks], return_when=asyncio.FIRST_COMPLETED)
     for task in tasks:
         task.cancel()
     await asyncio.wait(tasks, timeout=_CLOSING_SECONDS)
     for finished in done:
         finished.result()
+
+
+async def _wake_on_signals() -> None:
+    """Python runs a handler only once the main thread wakes, and an idle loop may not for hours."""
+    receiver, sender = socket.socketpair()
+    with receiver, sender:
+        receiver.setblocking(False)
+        sender.setblocking(False)
+        earlier = signal.set_wakeup_fd(sender.fileno())
+        try:
+            while True:
+                await asyncio.get_running_loop().sock_recv(receiver, 64)
+        finally:
+            signal.set_wakeup_fd(earlier)
 
 
 async def in_background(name: str, work: Callable[[], Awaitable[None]]) -> None:

@@ -1,6 +1,6 @@
 """A note is something that a member has asked the bot to remember about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MAX_NOTE_CHARACTERS = 500
 MAX_NOTES = 200  # for each member, in each server
@@ -18,6 +18,9 @@ class MemberNote:
     only_in: int | None = None  # the channel or thread, if not everyone could see that
     embedding: bytes = b""
     embedder: str = ""  # which reader made the embedding
+
+    def without_words(self) -> "MemberNote":
+        return replace(self, text="", embedding=b"")
 
 
 @dataclass(frozen=True, slots=True)

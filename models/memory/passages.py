@@ -170,7 +170,9 @@ class _Outline:
             self._columns = [cell[:_SHORT_ITEM] for cell in cells]
             return
         names = self._columns[: len(cells)] + [""] * (len(cells) - len(self._columns))
-        named = (f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True))
+        named = (
+            f"{name}: {cell}" if name else cell for name, cell in zip(names, cells, strict=True)
+        )
         self._add("; ".join(named))
 
     def _start_section(self, level: int, heading: str) -> None:
