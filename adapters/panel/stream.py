@@ -1,4 +1,4 @@
-"""Decisions and their outcomes as server-sent events. They never carry a message's text."""
+"""Decisions and outcomes as server-sent events, for programs. They never carry a message's text."""
 
 import asyncio
 from collections import deque
@@ -14,8 +14,10 @@ from actors.outcomes import GuildKind, GuildOutcome
 from adapters.logs.event_log import timestamp
 from adapters.logs.outcome_log import log_event
 from adapters.panel.bot import Bot
+from adapters.panel.decision_history import is_forgetting
 from adapters.panel.wire import ApiError, Fields, parse
 from adapters.subscribers import News
+from models.chat.messages import DIRECT_MESSAGES
 from models.settings.field_types import Id
 
 MAX_WATCHERS = 20
@@ -66,11 +68,16 @@ class Stream:
         self.table = [web.get("/api/events", self._watch, allow_head=False)]
 
     def hear(self, news: News) -> None:
+        if news.guild_id is None or news.guild_id == DIRECT_MESSAGES:
+            return
+        if is_forgetting(news):
+            kept = (each for each in self._recent.copy() if each.guild_id != news.guild_id)
+            self._recent = deque(kept, maxlen=_RECENT_KEPT)
         if isinstance(news, GuildOutcome):
             level, event, fields = log_event(news.outcome)
             fields = {name: fields[name] for name in _FIELDS if name in fields}
             self._show(news.guild_id, news.time, level, event, fields)
-        elif news.guild_id is not None:
+        else:
             words = {"reason": news.reason, "detail": news.detail}
             fields = {name: text for name, text in words.items() if text}
             self._show(news.guild_id, news.time, news.level, news.event, fields)

@@ -13,22 +13,29 @@ export async function api(path, { method = "GET", json, body, signal } = {}) {
   if (response.status === 401) location.reload(); // which brings the sign-in page
   const answer = await response.json().catch(() => ({ message: UNREACHABLE }));
   signal?.throwIfAborted();
+  if (response.ok) return answer;
   // An error starts with its field's name, which the page shows by where it puts the message.
-  if (!response.ok)
-    throw new Error(answer.message.replace(/^[a-z_]+: (.)/, (_, first) => first.toUpperCase()));
-  return answer;
+  const message = answer.message.replace(/^[a-z_]+: (.)/, (_, first) => first.toUpperCase());
+  throw Object.assign(new Error(message), { status: response.status, reason: answer.reason });
 }
 
-/** Runs `refresh` now, and then now and again while the page can be seen. */
+/**
+ * Runs `refresh` now, and then now and again while the page can be seen. Live views use this and
+ * not the event stream: a browser's tabs share six connections, and a stream would hold one.
+ */
 export async function poll(signal, seconds, refresh) {
   await refresh();
   const again = async () => {
+    if (document.hidden) await shownAgain();
     if (signal?.aborted) return;
-    if (!document.hidden) await refresh().catch(() => {}); // the banner reports an outage
+    await refresh().catch(() => {}); // the banner reports an outage
     setTimeout(again, seconds * 1000);
   };
   setTimeout(again, seconds * 1000);
 }
+
+const shownAgain = () =>
+  new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 
 /** Wraps a loader so that a slow earlier answer never replaces a later one. */
 export function latestOnly(load, show) {

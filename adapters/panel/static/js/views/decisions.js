@@ -1,114 +1,182 @@
-// Decisions as they are made, each with its reason and, once known, its outcome.
+// The stored decisions, newest first: their filters, their pages and the search for a message.
 
-import { watch } from "../api.js";
-import { el, fill } from "../dom.js";
-import { clockTime, emojiText, latency, words } from "../format.js";
+import { api, latestOnly, poll } from "../api.js";
+import { el, fill, update } from "../dom.js";
+import { count } from "../format.js";
 import { badge, button, empty } from "../parts.js";
 import { perServer } from "../picker.js";
+import { decisionRow } from "./decision_row.js";
 
-const ROWS_KEPT = 200;
-const ACTIONS = { none: "Stay silent", general: "Open a topic", engage_user: "Greet" };
-const TRIGGERS = {
-  message: "on a message",
-  timer: "on a timer",
-  presence: "on presence",
-  manual: "by request",
-};
+const WITHOUT_A_ROW = [
+  "It is in a channel that is not enabled, or that the bot cannot see.",
+  "A bot or a webhook wrote it.",
+  "Its author has opted out or is ignored, and did not mention the bot.",
+  "It came in a flood of messages, or while the bot was offline.",
+  "It is old. In a busy server, the rows of messages that were not meant for the bot go first.",
+  "An admin has used /guildmate forget since.",
+];
 
 export function decisions(page) {
-  const about = "What it decides and why, as it happens. Message text is never shown.";
+  const about = "What the bot did or left undone, and why. Nobody's words or name are shown.";
   return perServer(page, { title: "Decisions", about, offerAll: true }, show);
 }
 
-function show({ body, guildId, signal }) {
-  const [list, light] = [
-    el("ol.decisions", { "aria-label": "Decisions" }),
-    el("span", { role: "status" }),
-  ];
-  const quiet = el("input.switch", { type: "checkbox", checked: true, onchange: connect });
+async function show({ body, guildId, signal }) {
+  const list = el("ol.decisions", { "aria-label": "Decisions" });
+  const [light, nothing, kept] = [el("span", { role: "status" }), el("div"), el("p.muted")];
   const freeze = button("Freeze", toggleFreeze, "small");
-  let listening = null;
+  const newer = button("Newer", () => turnTo(pages.slice(0, -1)), "small");
+  const older = button("Older", () => turnTo([...pages, nextPage]), "small");
+  const form = filterForm(guildId, () => turnTo([]));
+  const note = withoutARow();
+  let pages = []; // where each page after the first begins, up to the one that is shown
+  let nextPage = null;
+  let frozen = false;
 
-  function connect() {
-    listening?.abort();
-    listening = new AbortController();
-    fill(freeze, "Freeze");
-    watch(AbortSignal.any([signal, listening.signal]), guildId, {
-      onEvent: (event) => (quiet.checked || !isSilence(event)) && add(list, event),
-      onLost: () => fill(light, badge("Reconnecting", "warn")),
-      onOpen() {
-        fill(list);
-        fill(light, badge("Live", "good"));
-      },
-    });
+  async function load() {
+    const query = new URLSearchParams(form.values());
+    if (pages.length) query.set("before", pages.at(-1));
+    try {
+      return { query, ...(await api(`decisions?${query}`, { signal })) };
+    } catch (error) {
+      signal.throwIfAborted();
+      return { error };
+    }
+  }
+
+  function showPage({ error, query, ...answer }) {
+    const isRefused = error?.status < 500;
+    form.showError(isRefused && error.message);
+    if (error && !isRefused) return update(light, badge("Reconnecting", "warn"));
+    const rows = answer.decisions ?? [];
+    nextPage = answer.older;
+    newer.disabled = !pages.length;
+    older.disabled = !nextPage;
+    update(light, stateBadge(frozen, pages.length));
+    update(
+      list,
+      rows.map((row) => decisionRow(row, !guildId)),
+    );
+    update(nothing, !error && !rows.length && nothingFound(query));
+    if (error) return null;
+    form.offerRules(answer.rules);
+    return update(kept, keptFor(answer.stored_days));
+  }
+
+  const refresh = latestOnly(load, showPage);
+
+  async function turnTo(wanted) {
+    pages = wanted;
+    older.disabled = true; // until it is known where the page after this one begins
+    await refresh().catch(() => {});
+    if (form.values().message && !list.children.length && nothing.children.length) note.open = true;
+    if (body.getBoundingClientRect().top < 0) body.scrollIntoView();
   }
 
   function toggleFreeze() {
-    if (listening.signal.aborted) return connect();
-    listening.abort();
-    fill(freeze, "Go live");
-    return fill(light, badge("Frozen"));
+    frozen = !frozen;
+    fill(freeze, frozen ? "Go live" : "Freeze");
+    return frozen ? update(light, stateBadge(frozen, pages.length)) : turnTo([]);
   }
 
-  const nothing = empty(
-    "decisions",
-    "Nothing yet",
-    "Decisions appear here when people talk or a timer runs.",
+  const [guild] = await Promise.all([
+    guildId && api(`guilds/${guildId}`, { signal }),
+    poll(signal, 1, async () => frozen || pages.length || refresh()),
+  ]);
+  form.offerChannels(guild ? guild.channels : []);
+  const paging = el("nav.inline", { "aria-label": "Pages" }, newer, older);
+  fill(
+    body,
+    el(
+      "section.card",
+      form.node,
+      el("div.card-head", light, el("div.inline", form.routine, freeze)),
+      list,
+      nothing,
+      el("div.card-head.list-foot", kept, paging),
+      note,
+    ),
   );
-  nothing.classList.add("until-filled");
-  const tools = el("div.inline", el("label.inline", quiet, "Show silences"), freeze);
-  fill(body, el("section.card", el("div.card-head", light, tools), list, nothing));
-  connect();
 }
 
-const isSilence = (event) =>
-  event.action === "none" || (event.event.endsWith(".skipped") && !event.decision_id);
+function filterForm(guildId, onchange) {
+  const message = el("input", {
+    type: "search",
+    "aria-label": "Find a message",
+    placeholder: "Paste a message's link or id",
+    maxlength: 300,
+    oninput() {
+      channel.disabled = rule.disabled = routine.disabled = Boolean(message.value.trim());
+      onchange();
+    },
+  });
+  const channel = el("select", { "aria-label": "Channel", onchange });
+  const rule = el("select", { "aria-label": "Rule", onchange });
+  const routine = el("input.switch", { type: "checkbox", checked: true, onchange });
+  const problem = el("p.bad", { role: "alert" });
+  const options = (all, pairs) =>
+    [["", all], ...pairs].map(([value, text]) => el("option", { value }, text));
+  const rules = new Map(); // only grows, so that the chosen one stays
 
-function add(list, event) {
-  const id = event.decision_id && `decision-${event.decision_id}`;
-  const decided = id && event.event !== "decision" && document.getElementById(id);
-  if (decided) {
-    fill(decided.querySelector(".outcome"), outcome(event));
-    if (event.detail) decided.querySelector(".why").append(` ${event.detail}`);
-    return;
+  function values() {
+    // A message's rows are all shown, whatever the other filters would hide.
+    const chosen = message.value.trim()
+      ? { message: message.value.trim() }
+      : { channel_id: channel.value, reason: rule.value, routine: routine.checked ? "" : "false" };
+    return Object.fromEntries(
+      Object.entries({ guild_id: guildId, ...chosen }).filter(([, value]) => value),
+    );
   }
-  list.prepend(row(event, id));
-  list.children[ROWS_KEPT]?.remove();
+
+  function offerRules(offered) {
+    const isKnown = Object.keys(offered).every((code) => rules.has(code));
+    if (rule.length && (isKnown || document.activeElement === rule)) return;
+    for (const [code, name] of Object.entries(offered)) rules.set(code, name);
+    const chosen = rule.value;
+    const sorted = [...rules].sort((one, other) => one[1].localeCompare(other[1]));
+    fill(rule, options("All rules", sorted));
+    rule.value = chosen;
+  }
+
+  function offerChannels(channels) {
+    const pairs = channels.map(({ id, name }) => [id, `#${name}`]);
+    fill(channel, options("All channels", pairs));
+  }
+
+  return {
+    node: el("div.filters", { role: "search" }, message, guildId ? channel : null, rule, problem),
+    routine: el("label.inline", routine, "Show routine silences"),
+    showError: (text) => update(problem, text),
+    values,
+    offerRules,
+    offerChannels,
+  };
 }
 
-function row(event, id) {
-  const what = event.action ? (ACTIONS[event.action] ?? words(event.action)) : words(event.event);
-  const rule = event.action && event.reason && el("code", event.reason);
-  const other = event.action ? "" : words(event.mood ?? event.reason ?? "");
-  return el(
-    "li",
-    { id },
-    el("time.muted", { datetime: event.timestamp }, clockTime(event.timestamp)),
-    el(
-      "div.where",
-      el("bdi", event.guild ?? event.guild_id),
-      event.channel && el("bdi.muted", `#${event.channel}`),
-    ),
-    el(
-      "div.what",
-      el("p.inline", el("b", what), el("span.muted", TRIGGERS[event.trigger]), rule),
-      el("p.muted.why", event.detail ?? other),
-    ),
-    el("div.outcome", outcome(event)),
-  );
+function stateBadge(frozen, pagesBack) {
+  if (pagesBack) return badge(`Page ${pagesBack + 1}`);
+  return frozen ? badge("Frozen") : badge("Live", "good");
 }
 
-function outcome(event) {
-  const took = [
-    el("span.muted", latency(event.latency_ms ?? 0)),
-    event.shadow && badge("Shadow", "accent"),
-  ];
-  if (event.event === "reaction.added") return [took, el("span.emoji", emojiText(event.emoji))];
-  if (event.event === "message.sent") return [took, badge("Sent", "good")];
-  if (event.event === "decision")
-    return event.action === "none" ? badge("Silent") : badge("Working", "accent");
-  if (event.event.endsWith(".skipped")) return badge("Skipped");
-  return (
-    event.level !== "info" && badge(words(event.level), event.level === "warning" ? "warn" : "bad")
-  );
+function nothingFound(query) {
+  if (query.has("message"))
+    return empty("decisions", "No row for that message", "The possible reasons are listed below.");
+  if (["channel_id", "reason", "routine", "before"].some((name) => query.has(name)))
+    return empty("decisions", "Nothing matches", "Try another channel or rule.");
+  return empty("decisions", "Nothing yet", "Decisions appear here when people talk.");
 }
+
+const keptFor = (days) =>
+  days
+    ? `Decisions are kept for up to ${count(days, "day")}.`
+    : "These decisions are not stored, so a restart clears them.";
+
+const withoutARow = () =>
+  el(
+    "details.without-a-row",
+    el("summary", "Why a message may have no row"),
+    el(
+      "ul.muted",
+      WITHOUT_A_ROW.map((reason) => el("li", reason)),
+    ),
+  );
