@@ -1,16 +1,25 @@
 """Each API call and panel view of the real process, at a few guilds and at 2,500.
 
+Every guild has as many stored decisions as it may keep, which takes 2 GB of temporary disk.
+
 python -m benchmarks.panel [--model NAME] [--no-browser]
 """
 
 import argparse
+import itertools
+import sqlite3
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import orjson
 
+from adapters.panel.decision_words import RULES
+from adapters.storage.database import FILE_NAME
+from adapters.storage.decisions import KEPT_PER_GUILD
 from benchmarks.load import GUILDS, Program, bot, servers
 from tests.adapters.panel.browser import CHROMIUM, chromium
 from tests.adapters.panel.client import Client
@@ -22,10 +31,11 @@ VIEWS = {
     "servers": "table",
     "servers/{guild}": ".chart",
     "actions": ".split",
-    "decisions": ".card-head .badge.good",
     "settings": "#shadow",
+    "decisions/{guild}": ".decisions li",
     "persona": "#character",
     "feeds": ".empty",
+    "decisions": ".decisions li",
     "playground": ".composer",
 }
 # Timed inside the page, up to the frame that shows it, as driving the browser takes time too.
@@ -39,6 +49,13 @@ OPEN_VIEW = """([view, selector]) => new Promise((resolve, reject) => {
   }).observe(document.body, { childList: true, subtree: true });
   location.hash = `#/${view}`;
 })"""
+# One guild's rows, as a copy of `pattern`.
+COPY_DECISIONS = """
+INSERT INTO decisions (guild_id, kind, id, event, level, reason, detail, action, shadow,
+                       channel_id, message_id)
+SELECT :guild, kind, :first + number, 'decision', 'info', reason, :detail, 'none', 0,
+       :channel, :first + number
+FROM pattern"""
 
 Timings = dict[str, list[float]]
 
@@ -55,7 +72,23 @@ def client_of(program: Program) -> Client:
     return Client(url, program.log.with_name("panel-token").read_text().strip())
 
 
-def time_calls(api: Client, guild_id: int) -> Timings:
+def fill_decisions(database: Path, channels: list) -> None:
+    kinds = [kind for kind, kept in KEPT_PER_GUILD.items() for _ in range(kept)]
+    pattern = zip(itertools.count(), kinds, itertools.cycle(RULES))
+    yesterday = int((time.time() - 86_400) * 1e6)
+    detail = "The bot reacts to a share of messages, and this was not one of them."
+    with closing(sqlite3.connect(database, timeout=60)) as connection:
+        connection.execute("PRAGMA synchronous = OFF")
+        connection.execute("CREATE TEMP TABLE pattern (number, kind, reason)")
+        connection.executemany("INSERT INTO pattern VALUES (?, ?, ?)", pattern)
+        for number, channel in enumerate(channels):
+            place = {"guild": channel.guild.id, "channel": channel.id}
+            first = yesterday + number * len(kinds)
+            with connection:
+                connection.execute(COPY_DECISIONS, place | {"first": first, "detail": detail})
+
+
+def time_calls(api: Client, guild_id: int, channel_id: int) -> Timings:
     def call(*request: object) -> None:
         reply = api.send(*request)
         assert reply.status < 300, reply.body
@@ -65,12 +98,24 @@ def time_calls(api: Client, guild_id: int) -> Timings:
         assert set(api.finished_rounds()[0]["counts"]) == {"done"}
 
     guild, target = f"/api/guilds/{guild_id}", {"guild_id": guild_id}
+    own = f"/api/decisions?guild_id={guild_id}"
+    early = api.get(f"{own}&channel_id={channel_id}&reason=roll")["decisions"][-1]
     requests = {
         "server list": ("GET", "/api/guilds"),
         "  its last page": ("GET", "/api/guilds?page=999"),
         "  a search": ("GET", "/api/guilds?q=server+1"),
         "  100 to a page": ("GET", "/api/guilds?per_page=100"),
         "one server": ("GET", guild),
+        "  its counts": ("GET", f"{guild}/stats"),
+        "  its decisions": ("GET", own),
+        "  in one channel": ("GET", f"{own}&channel_id={channel_id}"),
+        "  in a channel without any": ("GET", f"{own}&channel_id=1"),
+        "  by one rule": ("GET", f"{own}&reason=roll"),
+        "all decisions": ("GET", "/api/decisions"),
+        "  an old page": ("GET", f"/api/decisions?before={early['id']}"),
+        "  without routine ones": ("GET", "/api/decisions?routine=false"),
+        "  by a rule without any": ("GET", "/api/decisions?reason=unused"),
+        "  of one message": ("GET", f"/api/decisions?message={early['message_id']}"),
         "read settings": ("GET", f"{guild}/settings"),
         "change a setting": ("PATCH", f"{guild}/settings", {"chattiness": 5}),
         "set a mood": ("POST", "/api/actions/mood", target | {"mood": "shy"}),
@@ -93,6 +138,8 @@ def time_views(api: Client, guild_id: int) -> Timings:
         page.wait_for_selector(VIEWS["playground"])
         for _ in range(OPENINGS):
             for view, selector in VIEWS.items():
+                if view == "decisions":  # of all servers, not of the one that was chosen last
+                    page.evaluate("sessionStorage.clear()")
                 took = page.evaluate(OPEN_VIEW, [view.format(guild=guild_id), selector])
                 timings[f"view {view}"].append(took)
     return timings
@@ -102,7 +149,9 @@ def measure(count: int, model: str, browser: bool) -> Timings:
     with servers(count) as (discord, channels), bot(discord, model) as program:
         api, guild_id = client_of(program), channels[0].guild.id
         assert api.get("/api/guilds")["total"] == count
-        return time_calls(api, guild_id) | (time_views(api, guild_id) if browser else {})
+        fill_decisions(program.log.with_name(FILE_NAME), channels)
+        calls = time_calls(api, guild_id, channels[0].id)
+        return calls | (time_views(api, guild_id) if browser else {})
 
 
 def main() -> None:
