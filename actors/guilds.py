@@ -6,7 +6,14 @@ from typing import Literal, NamedTuple
 
 import structlog
 
-from actors.events import GuildMessage, GuildUpdated, MemberTyping, MessagePosted, PresenceChanged
+from actors.events import (
+    GuildMessage,
+    GuildUpdated,
+    MemberTyping,
+    MessagePosted,
+    PresenceChanged,
+    ReactionChanged,
+)
 from actors.outcomes import GuildKind
 from actors.ports import GuildPorts
 from actors.requests import Answer, Ask
@@ -17,7 +24,7 @@ from models.chat.messages import GuildInfo
 # Past this a guild's chatter is shed, and past twice this its mentions too. Commands never are.
 MAILBOX_LIMIT = 2500
 
-UNKNOWN_GUILD = Answer("It is not in that server.", "unknown_guild")
+UNKNOWN_GUILD = Answer("The bot is not in that server.", "unknown_guild")
 
 ActorHealth = Literal["running", "restarting", "parked"]
 
@@ -106,4 +113,6 @@ def _may_shed(message: GuildMessage, backlog: int) -> bool:
         return False
     if isinstance(message, MessagePosted):
         return not message.message.mentions_me or backlog >= 2 * MAILBOX_LIMIT
+    if isinstance(message, ReactionChanged):  # one on its own message may ask it to remove that
+        return not message.on_own_message or backlog >= 2 * MAILBOX_LIMIT
     return isinstance(message, PresenceChanged | MemberTyping)

@@ -23,10 +23,11 @@ WRONG_TOKEN = (
     "new token (not the client secret)."
 )
 WITHOUT_INTENT = {
-    "message_content": "Without the Message Content intent it reads only messages that mention "
-    f"it, so it reacts to no others and joins no talk. Switch it on under Bot at {PORTAL}.",
-    "presences": "Without the Presence intent it greets nobody who comes online. That is "
-    f"optional; switch it on under Bot at {PORTAL}.",
+    "message_content": "Without the Message Content intent, the bot can read only the messages "
+    "that mention it, so it reacts to no others and joins no talk. Switch the intent on under Bot "
+    f"at {PORTAL}.",
+    "presences": "Without the Presence intent, the bot greets nobody who comes online. The intent "
+    f"is optional. To have it, switch it on under Bot at {PORTAL}.",
 }
 
 
@@ -84,6 +85,7 @@ def granted_intents(client: discord.Client) -> discord.Intents:
     return discord.Intents(
         guilds=True,
         guild_messages=True,
+        guild_reactions=True,
         guild_typing=True,
         expressions=True,
         message_content=flags.gateway_message_content or flags.gateway_message_content_limited,

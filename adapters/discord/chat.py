@@ -18,7 +18,7 @@ from adapters.discord import permissions
 from adapters.discord.failures import failure_from, refusal
 from adapters.discord.traffic import CalledBackError, Traffic
 from adapters.discord.translation import chat_message
-from models.chat.messages import ChatMessage
+from models.chat.messages import DIRECT_MESSAGES, ChatMessage, Sender
 from models.why_not import Failure, Refusal, WhyNot
 
 _Channel = discord.TextChannel | discord.VoiceChannel | discord.Thread | discord.PartialMessageable
@@ -26,7 +26,8 @@ _Channel = discord.TextChannel | discord.VoiceChannel | discord.Thread | discord
 _TYPING_RENEWED_AFTER = 8  # the indicator lasts 10 seconds
 _UNAVAILABLE_RETRIES = (1, 3)  # discord.py retries the other 5xx itself, but not 503
 _NETWORK_ERRORS = (discord.DiscordException, aiohttp.ClientError, OSError, TimeoutError)
-_OFFLINE = Failure("discord_unreachable", "That server is unavailable just now.")
+_OFFLINE = Failure("discord_unreachable", "Discord reports that this server is down just now.")
+_CANNOT_RENAME = refusal(50013, "The bot needs Change Nickname to change its own nickname.")
 
 
 class DiscordChat:
@@ -41,16 +42,18 @@ class DiscordChat:
         return self._actors.clock.now() + self._traffic.discord_ahead
 
     def obstacle(self, place: Place, use: Use) -> WhyNot | None:
+        if place.guild_id == DIRECT_MESSAGES:
+            return self._traffic.obstacle(place, use)
         guild = self.client.get_guild(place.guild_id)
         if guild is None or guild.unavailable:
             return _OFFLINE
         channel = guild.get_channel_or_thread(place.channel_id)
         if channel is None or (isinstance(channel, discord.Thread) and channel.parent is None):
             return refusal(10003, "That channel is gone, or is an archived thread.")
-        if isinstance(channel, discord.Thread) and use != "read" and channel.locked:
+        if isinstance(channel, discord.Thread) and use == "send" and channel.locked:
             return refusal(160005)
         if lacking := permissions.missing(channel, [use]):
-            return refusal(50013, f"It lacks {', '.join(lacking)} in that channel.")
+            return refusal(50013, f"The bot lacks {', '.join(lacking)} in that channel.")
         return self._traffic.obstacle(place, use)
 
     def react(self, place: Place, message_id: int, emoji: str, done: Done[None]) -> Cancel:
@@ -76,46 +79,65 @@ class DiscordChat:
     def history(self, place: Place, limit: int, done: Done[tuple[ChatMessage, ...]]) -> None:
         async def request() -> tuple[ChatMessage, ...]:
             messages = [each async for each in self._channel(place).history(limit=limit)]
-            return tuple(filter(None, map(self._translate, messages)))
+            chat = tuple(filter(None, map(self._translate, messages)))
+            return _answered(chat) if place.guild_id == DIRECT_MESSAGES else chat
 
         self._start(place, "read", request, done)
 
     def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None:
         async def request() -> ChatMessage | WhyNot:
             message = self._translate(await self._channel(place).fetch_message(message_id))
-            return message or Refusal("not_chat", "That is a system message.")
+            return message or Refusal("not_chat", "That is a notice from Discord, not chat.")
 
         self._start(place, "read", request, done)
 
     def delete(self, place: Place, message_id: int, done: Done[None]) -> Cancel:
         async def request() -> None:
-            await self._channel(place).get_partial_message(message_id).delete()
+            with suppress(discord.NotFound):  # someone else was quicker, or an earlier try
+                await self._channel(place).get_partial_message(message_id).delete()
 
-        return self._start(place, "read", request, done)
+        # Deleting its own message takes no permission, even in a locked or archived thread.
+        async def run() -> None:
+            done(self._traffic.cooling_off() or await self.attempt(request, called_back.is_set))
+
+        called_back = threading.Event()
+        self._actors.soon(lambda: self.spawn(run()))
+        return called_back.set
 
     def link(self, place: Place, message_id: int) -> str:
-        return f"https://discord.com/channels/{place.guild_id}/{place.channel_id}/{message_id}"
+        guild = "@me" if place.guild_id == DIRECT_MESSAGES else place.guild_id
+        return f"https://discord.com/channels/{guild}/{place.channel_id}/{message_id}"
 
     def typing(self, place: Place, active: bool) -> None:
         self._actors.soon(self._set_typing, place, active)
 
     def rename(self, guild_id: int, nickname: str | None, done: Done[None]) -> None:
-        async def request() -> None:
-            if guild := self.client.get_guild(guild_id):
-                await guild.me.edit(nick=nickname)
+        """discord.py refuses at once while Discord's limit has over 30 s to run. `done` is told."""
+
+        async def request() -> WhyNot | None:
+            guild = self.client.get_guild(guild_id)
+            if guild is None or guild.unavailable:
+                return _OFFLINE
+            if not guild.me.guild_permissions.change_nickname:
+                return _CANNOT_RENAME
+            await guild.me.edit(nick=nickname)
+            return None
 
         async def change() -> None:
-            outcome = await self._attempt(request, lambda: False)
+            outcome = self._traffic.cooling_off() or await self.attempt(request)
             if isinstance(outcome, Failure):
-                detail = f"{outcome.detail} The mood in its nickname needs Change Nickname."
+                outcome = _CANNOT_RENAME if outcome.code == _CANNOT_RENAME.code else outcome
                 log = structlog.get_logger().bind(guild_id=str(guild_id), code=outcome.code)
-                log.warning("nickname.failed", reason=outcome.reason, detail=detail)
+                log.warning("nickname.failed", reason=outcome.reason, detail=outcome.detail)
             done(outcome)
 
-        self._actors.soon(lambda: self._spawn(change()))
+        self._actors.soon(lambda: self.spawn(change()))
 
     def _channel(self, place: Place) -> _Channel:
         """The cached one where there is one, since only that knows a thread's parent."""
+        if place.guild_id == DIRECT_MESSAGES:
+            private = discord.ChannelType.private
+            return self.client.get_partial_messageable(place.channel_id, type=private)
         guild = self.client.get_guild(place.guild_id)
         channel = guild.get_channel_or_thread(place.channel_id) if guild else None
         if isinstance(channel, discord.TextChannel | discord.VoiceChannel | discord.Thread):
@@ -123,7 +145,7 @@ class DiscordChat:
         return self.client.get_partial_messageable(place.channel_id, guild_id=place.guild_id)
 
     def _translate(self, message: discord.Message) -> ChatMessage | None:
-        return chat_message(message, self._traffic.discord_ahead)
+        return chat_message(message, self._traffic.discord_ahead, self.client.user)
 
     def _start(
         self,
@@ -140,16 +162,19 @@ class DiscordChat:
             if obstacle := self.obstacle(place, use):
                 done(obstacle)
                 return
-            outcome = await self._attempt(request, called_back.is_set)
+            outcome = await self.attempt(request, called_back.is_set)
             self._traffic.note(place, use, outcome if isinstance(outcome, WhyNot) else None)
             done(outcome)
 
-        self._actors.soon(lambda: self._spawn(run()))
+        self._actors.soon(lambda: self.spawn(run()))
         return called_back.set
 
-    async def _attempt(
-        self, request: Callable[[], Awaitable[Result]], is_called_back: Callable[[], bool]
+    async def attempt(
+        self,
+        request: Callable[[], Awaitable[Result]],
+        is_called_back: Callable[[], bool] = lambda: False,
     ) -> Result | WhyNot:
+        """One call of discord.py, within the limits on traffic. For the event loop."""
         waits, is_retry = iter(_UNAVAILABLE_RETRIES), False
         while True:
             try:
@@ -165,7 +190,8 @@ class DiscordChat:
             is_retry = True
             await asyncio.sleep(wait)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """For the event loop."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -175,14 +201,14 @@ class DiscordChat:
             finished.set()
         if active:
             self._typing[place] = asyncio.Event()
-            self._spawn(self._keep_typing(place, self._typing[place]))
+            self.spawn(self._keep_typing(place, self._typing[place]))
 
     async def _keep_typing(self, place: Place, finished: asyncio.Event) -> None:
         async def request() -> None:
             await self._channel(place).typing()
 
         while not finished.is_set():
-            pending = asyncio.create_task(self._attempt(request, finished.is_set))
+            pending = asyncio.create_task(self.attempt(request, finished.is_set))
             self._typing_requests[place] = pending
             failure = await pending
             self._typing_requests.pop(place, None)
@@ -190,3 +216,12 @@ class DiscordChat:
                 return
             with suppress(TimeoutError):
                 await asyncio.wait_for(finished.wait(), _TYPING_RENEWED_AFTER)
+
+
+def _answered(history: tuple[ChatMessage, ...]) -> tuple[ChatMessage, ...]:
+    """The bot's Replies in a DM, and what they answered. The rest may have been turned away."""
+    replies = {
+        each.id: each.quoted.id for each in history if each.sender is Sender.SELF and each.quoted
+    }
+    kept = {*replies, *replies.values()}
+    return tuple(each for each in history if each.id in kept)

@@ -16,6 +16,7 @@ from actors.guilds import Guilds
 from actors.outcomes import GuildKind
 from actors.ports import GuildPorts
 from adapters.discord import translation
+from adapters.discord.presences import tolerate_partial_presences
 from adapters.discord.traffic import Traffic
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore
@@ -48,6 +49,7 @@ class GatewayClient(discord.AutoShardedClient):
             http_trace=ports.traffic.trace,
             **sharding,
         )
+        tolerate_partial_presences(self)
         self.shards_up: set[int] = set()
         self._ports, self._guilds = ports, ports.guilds
         self._log = structlog.get_logger()
@@ -100,12 +102,12 @@ class GatewayClient(discord.AutoShardedClient):
         self._log.exception("gateway.bad_event", reason=event_method)
 
     async def on_message(self, message: discord.Message) -> None:
-        chat = translation.chat_message(message, self._ports.traffic.discord_ahead)
+        chat = translation.chat_message(message, self._ports.traffic.discord_ahead, self.user)
         if chat and message.guild and chat.sender not in (Sender.SELF, Sender.BOT):
             self._route(message.guild.id, events.MessagePosted(chat))
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
-        chat = translation.chat_message(edit.message, self._ports.traffic.discord_ahead)
+        chat = translation.chat_message(edit.message, self._ports.traffic.discord_ahead, self.user)
         if chat and chat.sender is not Sender.SELF:  # it edits nothing, so that is only a preview
             self._route(edit.guild_id, events.MessageEdited(chat))
 
@@ -116,6 +118,14 @@ class GatewayClient(discord.AutoShardedClient):
     async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
         ids = frozenset(deletion.message_ids)
         self._route(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
+
+    async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
+        assert self.user is not None
+        guild = self.get_guild(event.guild_id or 0)
+        if reaction := translation.reaction(event, guild, self.user.id):
+            self._route(event.guild_id, reaction)
+
+    on_raw_reaction_remove = on_raw_reaction_add
 
     async def on_raw_presence_update(self, update: discord.RawPresenceUpdateEvent) -> None:
         presence = translation.presence(update, self._ports.traffic.discord_ahead)
@@ -172,10 +182,11 @@ class GatewayClient(discord.AutoShardedClient):
         self._refresh(after.guild)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        self._route(channel.guild.id, events.ChannelGone(channel.id, deleted=True))
         self._refresh(channel.guild)
 
     async def on_raw_thread_delete(self, deletion: discord.RawThreadDeleteEvent) -> None:
-        self._route(deletion.guild_id, events.ChannelGone(deletion.thread_id))
+        self._route(deletion.guild_id, events.ChannelGone(deletion.thread_id, deleted=True))
 
     async def on_thread_remove(self, thread: discord.Thread) -> None:
         self._route(thread.guild.id, events.ChannelGone(thread.id))

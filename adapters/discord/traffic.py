@@ -26,7 +26,7 @@ _PAUSE_AFTER_REFUSALS = MINUTE
 SECONDS_ON_THE_WIRE = 20
 
 _COOLING_OFF = Failure(
-    "cooling_off", "Discord refused many requests lately, so it is waiting a while."
+    "cooling_off", "Discord refused many requests lately, so the bot is waiting a few minutes."
 )
 
 
@@ -80,10 +80,15 @@ class Traffic:
         if self._next_turn > now:
             await asyncio.sleep(self._next_turn - now)
 
+    def cooling_off(self) -> WhyNot | None:
+        full = len(self._invalid) == MAX_INVALID_REQUESTS
+        too_many = full and self._clock.now() - self._invalid[0] < _INVALID_WINDOW
+        return _COOLING_OFF if too_many else None
+
     def obstacle(self, place: Place, use: Use) -> WhyNot | None:
+        if cooling_off := self.cooling_off():
+            return cooling_off
         now = self._clock.now()
-        if len(self._invalid) == MAX_INVALID_REQUESTS and now - self._invalid[0] < _INVALID_WINDOW:
-            return _COOLING_OFF
         count, last, failure = self._refusals.get((place, use), (0, 0.0, None))
         paused = count >= REFUSALS_BEFORE_PAUSE and now - last < _PAUSE_AFTER_REFUSALS
         return failure if paused else None

@@ -32,6 +32,7 @@ class AccountRoutes:
             "owner": User(1 << 22, "operator").payload(),
             "verify_key": "0" * 64,
             "flags": self.world.application_flags,
+            "privacy_policy_url": self.world.privacy_policy_url,
         }
 
     def _gateway(self, call):
@@ -61,7 +62,8 @@ class AccountRoutes:
         return guild
 
     def _channels(self, call):
-        return [each.payload() for each in self._guild(call).channels.values() if not each.parent]
+        channels = self._guild(call).channels.values()
+        return [each.payload() for each in channels if each.visible and not each.parent]
 
     def _member(self, call):
         if member := self._guild(call).members.get(int(call.path["user"])):

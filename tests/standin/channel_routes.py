@@ -2,7 +2,7 @@
 
 from emoji import EMOJI_DATA, STATUS
 
-from tests.standin.channels import FORUM
+from tests.standin.channels import FORUM, VOICE
 from tests.standin.errors import ApiError, check_form
 from tests.standin.flood import recall
 from tests.standin.messages import (
@@ -14,7 +14,7 @@ from tests.standin.messages import (
     Message,
 )
 from tests.standin.permissions import bot_may, require
-from tests.standin.records import Reaction, Sent, Typing
+from tests.standin.records import Deleted, Reaction, Sent, Typing
 
 # Discord publishes no list, so only what is old and spelled as its own clients spell it passes.
 NEWEST_EMOJI_VERSION = 15
@@ -62,6 +62,7 @@ class ChannelRoutes:
             "history": (f"GET {messages}", self._history),
             "message": (f"GET {messages}/{{message}}", self._one_message),
             "send": (f"POST {messages}", self._send),
+            "delete": (f"DELETE {messages}/{{message}}", self._delete),
             "react": (f"PUT {messages}/{{message}}/reactions/{{emoji}}/@me", self._react),
             "typing": ("POST /channels/{channel}/typing", self._typing),
         }
@@ -85,12 +86,18 @@ class ChannelRoutes:
             require(channel, "manage_threads", 160005)
         return channel
 
+    def _readable_channel(self, call):
+        channel = self._channel(call)
+        if channel.kind == VOICE:
+            require(channel, "connect", 50001)
+        return channel
+
     def _payload(self, message):
         # REST goes by what the application was granted, not by what a session asked for.
         return message.payload("message_content" in self.world.privileged)
 
     def _history(self, call):
-        channel, limit = self._channel(call), int(call.query.get("limit", 50))
+        channel, limit = self._readable_channel(call), int(call.query.get("limit", 50))
         check_form(1 <= limit <= 100, "limit must be between 1 and 100")
         if not bot_may(channel, "read_message_history"):
             return []
@@ -104,7 +111,7 @@ class ChannelRoutes:
         return [self._payload(channel.messages[id]) for id in reversed(page)]
 
     def _message(self, call, code_without_history):
-        channel = self._channel(call)
+        channel = self._readable_channel(call)
         require(channel, "read_message_history", code_without_history)
         if message := _find(channel, call.path["message"]):
             return message
@@ -137,6 +144,15 @@ class ChannelRoutes:
         self.world.sent.add(Sent(*where, content, target and target.id, notified, nonce, message))
         return self._payload(message)
 
+    def _delete(self, call):
+        channel = self._channel(call)
+        if not (message := channel.messages.get(int(call.path["message"]))):
+            raise ApiError(10008)
+        if message.author is not channel.guild.me:
+            require(channel, "manage_messages")
+        message.delete()
+        self.world.deleted.add(Deleted(channel.guild.id, channel.id, message.id))
+
     def _react(self, call):
         message = self._message(call, 50013)
         emoji = ":".join(call.path["emoji"].split(":")[-2:])  # clients also send a:name:id
@@ -146,8 +162,6 @@ class ChannelRoutes:
             raise ApiError(10014)
         if channel.archived:
             raise ApiError(50083)
-        if channel.locked:
-            require(channel, "manage_threads", 160005)
         if custom and custom.guild is not guild:
             require(channel, "use_external_emojis")
         if emoji not in message.reactions:

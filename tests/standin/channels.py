@@ -1,4 +1,4 @@
-"""Text channels, forums and threads."""
+"""Text and voice channels, forums and threads."""
 
 import time
 
@@ -7,7 +7,8 @@ from tests.standin.messages import Message
 from tests.standin.permissions import VIEW, bits, permissions_of
 from tests.standin.world import created_at, iso, locked
 
-TEXT, THREAD, FORUM = 0, 11, 15
+TEXT, VOICE, THREAD, PRIVATE_THREAD, FORUM = 0, 2, 11, 12, 15
+OBFUSCATED = 1 << 17
 
 
 class Channel:
@@ -74,8 +75,9 @@ class Channel:
         self.publish("MESSAGE_DELETE_BULK", {"ids": [str(message.id) for message in messages]})
 
     @locked
-    def add_thread(self, name, *, archived=False, locked=False, start=None):
-        thread = Channel(self.guild, name, THREAD, self, start and start.id)
+    def add_thread(self, name, *, archived=False, locked=False, start=None, private=False):
+        kind = PRIVATE_THREAD if private else THREAD
+        thread = Channel(self.guild, name, kind, self, start and start.id)
         if archived or locked:
             thread.set_state(archived=archived, locked=locked)
         return thread
@@ -112,7 +114,7 @@ class Channel:
 
     def _announce(self, change, **extra):
         if not self.parent:
-            self.guild.publish(f"CHANNEL_{change}", self.payload())
+            self.guild.publish(f"CHANNEL_{change}", self.payload(obfuscating=True))
         elif self.visible:
             self.guild.publish(f"THREAD_{change}", self.payload() | extra)
 
@@ -120,7 +122,8 @@ class Channel:
         if self.visible:
             self.guild.publish(event, {"channel_id": str(self.id), **data}, intent)
 
-    def payload(self):
+    def payload(self, obfuscating=False):
+        """The gateway obfuscates a channel that the bot cannot view. Interactions do not."""
         common = {
             "id": str(self.id),
             "guild_id": str(self.guild.id),
@@ -141,6 +144,12 @@ class Channel:
                     "archive_timestamp": iso(created_at(self.id)),
                 },
             }
+        if self.kind == VOICE:
+            common |= {"bitrate": 64_000, "user_limit": 0}
+        shown = self.overwrites
+        if obfuscating and not self.visible:
+            common |= {"name": "___hidden___", "flags": OBFUSCATED, "last_message_id": None}
+            shown = {self.guild.everyone: (0, VIEW)}
         overwrites = [
             {
                 "id": str(target.id),
@@ -148,6 +157,6 @@ class Channel:
                 "allow": str(allowed),
                 "deny": str(denied),
             }
-            for target, (allowed, denied) in self.overwrites.items()
+            for target, (allowed, denied) in shown.items()
         ]
         return common | {"position": 0, "permission_overwrites": overwrites}

@@ -1,8 +1,9 @@
 """A server, with what is in it and the bot's coming and going."""
 
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tests.standin.channels import FORUM, TEXT, Channel
+from tests.standin.channels import FORUM, TEXT, VOICE, Channel
 from tests.standin.members import Member, Role, Webhook
 from tests.standin.permissions import EVERYONE, bits
 from tests.standin.world import User, locked
@@ -26,6 +27,7 @@ class Guild:
         self.world, self.id, self.name = world, id, name
         self.joined = False
         self.available = True
+        self.system_channel = None
         self.roles, self.members, self.channels, self.emoji = {}, {}, {}, []
         self.everyone = Role(self, id, "@everyone", EVERYONE)
         self.bot_role = Role(self, world.snowflake(), world.user.name, 0, bot_id=world.user.id)
@@ -44,6 +46,10 @@ class Guild:
     @locked
     def add_forum(self, name):
         return Channel(self, name, FORUM)
+
+    @locked
+    def add_voice_channel(self, name):
+        return Channel(self, name, VOICE)
 
     @locked
     def add_member(self, name, *, nick=None, admin=False, bot=False, like=None):
@@ -93,6 +99,14 @@ class Guild:
         for session in self.listeners("guilds"):
             session.dispatch("GUILD_CREATE", self.create_payload(session) | {"unavailable": False})
 
+    @contextmanager
+    def changing_access(self):
+        """Discord sends a channel again when a role hides it from the bot, or reveals it."""
+        before = {each: each.visible for each in self.channels.values() if not each.parent}
+        yield
+        for channel in (each for each, was in before.items() if each.visible != was):
+            self.publish("CHANNEL_UPDATE", channel.payload(obfuscating=True))
+
     def listeners(self, intent):
         if not (self.joined and self.available):
             return []
@@ -112,6 +126,7 @@ class Guild:
             "name": self.name,
             "icon": None,
             "owner_id": str(self.owner.id),
+            "system_channel_id": self.system_channel and str(self.system_channel.id),
             "preferred_locale": "en-US",
             "roles": [role.payload() for role in self.roles.values()],
             "emojis": [emoji.payload() for emoji in self.emoji],
@@ -126,7 +141,7 @@ class Guild:
             "member_count": len(self.members),
             "members": [member.payload() for member in members],
             "presences": [member.presence for member in members if member.presence],
-            "channels": [each.payload() for each in channels if not each.parent],
+            "channels": [each.payload(obfuscating=True) for each in channels if not each.parent],
             "threads": [
                 each.payload()
                 for each in channels

@@ -31,6 +31,7 @@ class Bucket:
 class Limits:
     def __init__(self, enforced):
         self.invalid_requests = 0
+        self.per_route = dict(PER_ROUTE)
         self._enforced = enforced
         self._global = Bucket(*GLOBAL)
         self._buckets = {}
@@ -43,7 +44,7 @@ class Limits:
             raise ApiError(0, "this address is banned for a while", status=429)
         if self._enforced and not self._global.take():
             raise RateLimitError(self._global.reset_after, "global")
-        size = PER_ROUTE.get(route, OTHER_ROUTES) if self._enforced else (1_000_000, 1.0)
+        size = self.per_route.get(route, OTHER_ROUTES) if self._enforced else (1_000_000, 1.0)
         bucket = self._buckets.setdefault((route, major_id), Bucket(*size))
         admitted = bucket.take()
         headers.update(

@@ -16,13 +16,15 @@ class Role:
 
     @locked
     def grant(self, *permissions):
-        self.permissions |= bits(*permissions)
-        self.announce("GUILD_ROLE_UPDATE")
+        with self.guild.changing_access():
+            self.permissions |= bits(*permissions)
+            self.announce("GUILD_ROLE_UPDATE")
 
     @locked
     def revoke(self, *permissions):
-        self.permissions &= ~bits(*permissions)
-        self.announce("GUILD_ROLE_UPDATE")
+        with self.guild.changing_access():
+            self.permissions &= ~bits(*permissions)
+            self.announce("GUILD_ROLE_UPDATE")
 
     def announce(self, event):
         self.guild.publish(event, {"role": self.payload()})
@@ -68,13 +70,15 @@ class Member:
 
     @locked
     def give(self, role):
-        self.roles.append(role)
-        self.announce()
+        with self.guild.changing_access():
+            self.roles.append(role)
+            self.announce()
 
     @locked
     def take(self, role):
-        self.roles.remove(role)
-        self.announce()
+        with self.guild.changing_access():
+            self.roles.remove(role)
+            self.announce()
 
     @locked
     def time_out(self, seconds):

@@ -89,6 +89,16 @@ class Message:
         }
         self.channel.publish("MESSAGE_REACTION_ADD", event, "guild_reactions")
 
+    @locked
+    def unreact(self, member, emoji):
+        """Discord tells neither who the member is nor whose message it is."""
+        self.reactions[emoji].remove(member.id)
+        if not self.reactions[emoji]:
+            del self.reactions[emoji]
+        event = {"message_id": str(self.id), "user_id": str(member.id), "type": 0}
+        event["emoji"] = emoji_payload(emoji)
+        self.channel.publish("MESSAGE_REACTION_REMOVE", event, "guild_reactions")
+
     def announce(self, event):
         if self.channel.visible:
             for session in self.guild.listeners("guild_messages"):
@@ -102,6 +112,8 @@ class Message:
 
     def event_payload(self, with_content):
         """The gateway adds the guild and member details, which REST leaves out."""
+        if not self.guild.id:
+            return self.payload(with_content)
         payload = self.payload(with_content) | {"guild_id": str(self.guild.id)}
         for mention, member in zip(payload["mentions"], self.mentioned_members(), strict=True):
             mention["member"] = member.partial_payload()
@@ -111,7 +123,7 @@ class Message:
 
     def payload(self, with_content, *, nested=False):
         me, mentioned = self.guild.me, self.mentioned_members()
-        readable = with_content or self.author is me or me in mentioned
+        readable = with_content or self.author is me or me in mentioned or not self.guild.id
         content = self.content if readable else ""
         payload = bare_payload(self.id, self.channel.id, self.author.user, content) | {
             "type": self.type,
@@ -136,7 +148,7 @@ class Message:
         if target := self.reply_to:
             payload["message_reference"] = {
                 "type": 0,
-                "guild_id": str(self.guild.id),
+                **({"guild_id": str(self.guild.id)} if self.guild.id else {}),
                 "channel_id": str(target.channel.id),
                 "message_id": str(target.id),
             }

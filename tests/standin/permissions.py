@@ -18,6 +18,7 @@ LEFT_IN_TIMEOUT = bits("view_channel", "read_message_history")
 EVERYONE = LEFT_IN_TIMEOUT | bits(
     "add_reactions",
     "change_nickname",
+    "connect",
     "embed_links",
     "mention_everyone",
     "send_messages",

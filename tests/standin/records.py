@@ -33,6 +33,13 @@ class Sent(Entry):
 
 
 @dataclass(frozen=True, slots=True)
+class Deleted(Entry):
+    guild_id: int
+    channel_id: int
+    message_id: int
+
+
+@dataclass(frozen=True, slots=True)
 class Typing(Entry):
     guild_id: int
     channel_id: int
@@ -109,6 +116,10 @@ class Record(Sequence):
         with self._changed:
             self._entries.append(entry)
             self._changed.notify_all()
+
+    def remove(self, entry):
+        with self._changed:
+            self._entries.remove(entry)
 
     def where(self, *, after=0, **fields):
         return [entry for entry in self[after:] if matches(entry.__getattribute__, fields)]

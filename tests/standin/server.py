@@ -8,10 +8,10 @@ from aiohttp import web
 from tests.standin.account_routes import AccountRoutes
 from tests.standin.channel_routes import ChannelRoutes
 from tests.standin.commands import Commands
+from tests.standin.direct import Inbox
 from tests.standin.flood import flood, numbered_text
 from tests.standin.guilds import Guild
 from tests.standin.interactions import InteractionRoutes
-from tests.standin.messages import bare_payload
 from tests.standin.records import TIMEOUT
 from tests.standin.rest import Rest
 from tests.standin.world import World
@@ -44,6 +44,8 @@ class StandIn(World):
         routes = {name: route for part in parts for name, route in part.routes.items()}
         self._rest = Rest(self, routes, rate_limits)
         self.faults = self._rest.faults
+        self.route_limits = self._rest.limits.per_route
+        self._inbox = Inbox(self)
         self._own_errors = []
 
     @property
@@ -57,12 +59,12 @@ class StandIn(World):
             guild.rejoin()
             return guild
 
-    def direct_message(self, member, text):
+    def direct_channel(self, member):
         with self.changed:
-            payload = bare_payload(self.snowflake(), member.id + 2, member.user, text)
-            for session in self.gateway.sessions.values():
-                if session.shard == 0 and session.wants("dm_messages"):
-                    session.dispatch("MESSAGE_CREATE", payload)
+            return self._inbox.channel_with(member.user)
+
+    def direct_message(self, member, text, **options):
+        return self.direct_channel(member).post(member, text, **options)
 
     def flood(self, channels, count, text=numbered_text, timeout=TIMEOUT):
         """The guilds' owners post `text(number)` in one channel, or in a list of them in turn."""

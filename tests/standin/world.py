@@ -53,6 +53,7 @@ class World:
         self.user = User(900_000_000_000_000_000, "Miku", bot=True)
         self.privileged = privileged
         self.shards = shards
+        self.privacy_policy_url = "https://example.org/privacy"
         self.origin = None  # host:port, once listening
         self.guilds = {}
         self.channels = {}
@@ -60,6 +61,7 @@ class World:
         self.gateway = Gateway(self, compress, heartbeat_seconds)
         self.reactions = Record("reactions", self.changed)
         self.sent = Record("sent messages", self.changed)
+        self.deleted = Record("deleted messages", self.changed)
         self.typing = Record("typing indicators", self.changed)
         self.nicknames = Record("nickname changes", self.changed)
         self.requests = Record("requests", self.changed)

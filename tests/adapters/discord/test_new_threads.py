@@ -18,7 +18,7 @@ def test_a_new_forum_post_does_not_end_a_silence():
         with BareClient().running(standin) as client:
             client.next("ready")
             forum.add_thread("flat bread").post(ana, "my bread is flat")
-            first = chat_message(client.next("message"), 0)
+            first = chat_message(client.next("message"), 0, client.user)
     assert first.parent_id == forum.id
 
     with World(start=time.time() - DAY, chattiness=12, channels=[FORUM]) as world:
