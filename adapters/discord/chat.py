@@ -16,9 +16,11 @@ from actors.ports import CALLED_BACK, NO_ANSWER, Place, Use
 from adapters.actor_system import ActorSystem
 from adapters.discord import permissions
 from adapters.discord.failures import failure_from, refusal
+from adapters.discord.media import Media
 from adapters.discord.traffic import CalledBackError, Traffic
 from adapters.discord.translation import chat_message
 from models.chat.messages import DIRECT_MESSAGES, ChatMessage, Sender
+from models.pictures.picture import Picture
 from models.why_not import Failure, Refusal, WhyNot
 
 _Channel = discord.TextChannel | discord.VoiceChannel | discord.Thread | discord.PartialMessageable
@@ -34,6 +36,7 @@ class DiscordChat:
     def __init__(self, actors: ActorSystem, traffic: Traffic) -> None:
         self.client: discord.Client  # set before each connection
         self._actors, self._traffic = actors, traffic
+        self._media = Media()
         self._tasks: set[asyncio.Task[None]] = set()
         self._typing: dict[Place, asyncio.Event] = {}
         self._typing_requests: dict[Place, asyncio.Task[Any]] = {}
@@ -90,6 +93,17 @@ class DiscordChat:
             return message or Refusal("not_chat", "That is a notice from Discord, not chat.")
 
         self._start(place, "read", request, done)
+
+    def picture(self, place: Place, message_id: int, picture: Picture, done: Done[bytes]) -> None:
+        async def fetch_message() -> discord.Message | WhyNot:
+            return self.obstacle(place, "read") or await self.attempt(
+                lambda: self._channel(place).fetch_message(message_id)
+            )
+
+        async def download() -> None:
+            done(await self._media.fetch(picture, fetch_message))
+
+        self._actors.soon(lambda: self.spawn(download()))
 
     def delete(self, place: Place, message_id: int, done: Done[None]) -> Cancel:
         async def request() -> None:

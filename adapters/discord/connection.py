@@ -66,6 +66,12 @@ class Connection:
         client = self._client
         return client is not None and client.is_ready() and client.shards_up == client.shards.keys()
 
+    def reaches(self, guild_id: int) -> bool:
+        """False while that guild's shard is disconnected, or Discord has an outage there."""
+        if (client := self._client) is None or (guild := client.get_guild(guild_id)) is None:
+            return False
+        return not guild.unavailable and guild.shard_id in client.shards_up
+
     async def run(self) -> None:
         """Ends only by raising what a person has to mend."""
         back_off = BackOff(first=1, longest=5 * MINUTE, forgiven_after=10 * MINUTE)
@@ -102,7 +108,7 @@ class Connection:
         shard_ids = list(host.shard_ids or range(count))
         client = GatewayClient(self._ports, intents, shard_count=count, shard_ids=shard_ids)
         self._client = self._chat.client = client
-        tree = add_commands(client, self._actors)
+        tree = add_commands(client, self._actors, host)
         async with client:
             await client.login(application.token_of(host))
             # Commands are global, so one process registers them.

@@ -1,11 +1,11 @@
 """What a message holds beside its author's words, as a short description for the chat model."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 import discord
 
+from adapters.discord import media
 from models.chat.messages import UNSEEN
 
 MAX_CHARACTERS = 600
@@ -17,7 +17,6 @@ _BY_MEDIA_TYPE = {
     "video": f"video: {UNSEEN}",
     "audio": "audio file: you can't hear it",
 }
-_LINK = re.compile(r"https?://")
 
 _Message = discord.Message | discord.MessageSnapshot
 _Readable = Callable[[str], str]
@@ -60,7 +59,7 @@ def _attached(message: _Message, readable: _Readable) -> Iterator[str]:
             yield _PICTURE
             continue
         # Discord blurs the preview of a link that is inside spoiler marks.
-        if any(map(_LINK.search, message.content.split("||")[1:-1:2])):
+        if media.has_spoilered_link(message.content):
             words = f"||{words.replace('||', '')}||"
         yield f"{'embed' if embed.type == 'rich' and not embed.url else 'link preview'}: {words}"
 

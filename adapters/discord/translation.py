@@ -5,7 +5,7 @@ from functools import partial
 import discord
 
 from actors.events import ReactionChanged
-from adapters.discord import extras, markup, permissions
+from adapters.discord import extras, markup, media, permissions
 from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Presence, Sender, bare_mention
 
 CHAT_TYPES = (discord.MessageType.default, discord.MessageType.reply)
@@ -65,6 +65,7 @@ def chat_message(
         mentioned=tuple(each for each in mentioned.items() if each[0] != own_id),
         role_ids=_role_ids(author),
         in_private_thread=thread is not None and thread.is_private(),
+        pictures=() if sender is Sender.SELF else media.pictures_of(message),
     )
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from models.pictures.picture import Picture
+
 # An id, and for a webhook a name too: everyone on a bridge shares its id.
 Speaker = tuple[int, str]
 
@@ -44,6 +46,7 @@ class ChatMessage:
     bridge_id: int = 0  # the webhook, once `author_id` stands for one speaker on it
     role_ids: tuple[int, ...] = ()  # its author's; Discord leaves them out of what is fetched
     in_private_thread: bool = False
+    pictures: tuple[Picture, ...] = ()  # without those marked as spoilers
 
     @property
     def shown(self) -> str:
@@ -57,7 +60,9 @@ class ChatMessage:
         return dict(self.mentioned) | ({self.author_id: self.author} if by_own_name else {})
 
     def without_words(self) -> "ChatMessage":
-        return replace(self, text="", extras="", thread_title="", mentioned=(), quoted=None)
+        return replace(
+            self, text="", extras="", thread_title="", mentioned=(), quoted=None, pictures=()
+        )
 
     def renamed(self, names: Mapping[int, str]) -> "ChatMessage":
         quoted, text = self.quoted and self.quoted.renamed(names), self.text

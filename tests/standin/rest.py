@@ -42,6 +42,11 @@ class Rest:
     async def _serve(self, route, handler, needs_token, request):
         is_json = request.content_type == "application/json" and request.can_read_body
         body = orjson.loads(await request.read()) if is_json else None
+        if request.content_type == "multipart/form-data":
+            form = await request.post()
+            uploads = (each for each in form.values() if isinstance(each, web.FileField))
+            files = {each.filename: each.file.read() for each in uploads}
+            body = orjson.loads(form["payload_json"]) | {"files": files}
         call = Call(request.match_info, request.query, body)
         channel_id = int(call.path["channel"]) if "channel" in call.path else None
         headers, code = {}, None

@@ -53,7 +53,7 @@ class World:
         self.user = User(900_000_000_000_000_000, "Miku", bot=True)
         self.privileged = privileged
         self.shards = shards
-        self.privacy_policy_url = "https://example.org/privacy"
+        self.privacy_policy_url = None
         self.origin = None  # host:port, once listening
         self.guilds = {}
         self.channels = {}
