@@ -47,9 +47,9 @@ export function decisionRow(row, withServer) {
 function title({ action, outcome: result, rule, trigger }) {
   if (!action) return el("b", rule);
   const isUnreacted = action === "react" && result === "skipped";
+  const name = isUnreacted ? "No reaction" : (ACTIONS[action] ?? words(action));
   return [
-    el("b", isUnreacted ? "No reaction" : (ACTIONS[action] ?? words(action))),
-    el("span.rule", rule),
+    el("span", el("b", name), ` · ${rule}`),
     trigger === "timer" && el("span.muted", "on a timer"),
   ];
 }

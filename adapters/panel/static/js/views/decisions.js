@@ -8,16 +8,16 @@ import { perServer } from "../picker.js";
 import { decisionRow } from "./decision_row.js";
 
 const WITHOUT_A_ROW = [
-  "It is in a channel that is not enabled, or that the bot cannot see.",
+  "The message is in a channel that is not enabled, or that the bot cannot see.",
   "A bot or a webhook wrote it.",
   "Its author has opted out or is ignored, and did not mention the bot.",
-  "It came in a flood of messages, or while the bot was offline.",
-  "It is old. In a busy server, the rows of messages that were not meant for the bot go first.",
+  "The message came in a flood of messages, or while the bot was offline.",
+  "The message is old. In a busy server, the rows of messages that were not meant for the bot go first.",
   "An admin has used /guildmate forget since.",
 ];
 
 export function decisions(page) {
-  const about = "What the bot did or left undone, and why. Nobody's words or name are shown.";
+  const about = "What the bot did or left undone, and why. Members' names and words are never shown.";
   return perServer(page, { title: "Decisions", about, offerAll: true }, show);
 }
 
@@ -52,7 +52,7 @@ async function show({ body, guildId, signal }) {
     nextPage = answer.older;
     newer.disabled = !pages.length;
     older.disabled = !nextPage;
-    update(light, stateBadge(frozen, pages.length));
+    update(light, !error && stateBadge(frozen, pages.length));
     update(
       list,
       rows.map((row) => decisionRow(row, !guildId)),

@@ -41,7 +41,9 @@ function table(channels) {
       "tr",
       el("th", { scope: "row" }, el("bdi", `#${channel.name}`)),
       el("td.share", answerBar(channel, most)),
-      Object.keys(COLUMNS).map((name) => el("td", number(channel[name]))),
+      Object.entries(COLUMNS).map(([field, [name]]) =>
+        el("td", { "data-name": name }, number(channel[field])),
+      ),
     );
   return el(
     "div.stats",
