@@ -174,6 +174,7 @@ class Answer:
     stats: GuildStats | None = None  # for GetStats
     notes: tuple[MemberNote, ...] = ()  # for ListNotes
     lore: LoreListing | None = None  # for ListLore
+    shadow: bool = False  # it was only pretended
 
     @classmethod
     def refuse(cls, why: WhyNot) -> "Answer":

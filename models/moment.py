@@ -11,6 +11,12 @@ DAY = 24 * HOUR
 
 _UNITS = {"minutes": MINUTE, "mins": MINUTE, "seconds": 1, "secs": 1, "hours": HOUR, "hrs": HOUR}
 _UNITS |= {"days": DAY, "weeks": 7 * DAY}
+_SPOKEN = (
+    ("day", DAY, 2 * DAY),
+    ("hour", HOUR, 90 * MINUTE),
+    ("minute", MINUTE, MINUTE - 0.5),
+    ("second", 1, 0),
+)
 _AMOUNT = re.compile(r"(\d+(?:[.,]\d+)?)\s*([a-z]*)\s*")
 
 
@@ -22,11 +28,15 @@ class Moment(NamedTuple):
 
 
 def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 0):.0f} s"
-    if seconds < 90 * MINUTE:
-        return f"{seconds / MINUTE:.0f} min"
-    return f"{seconds / HOUR:.1f} h"
+    unit, length = next(
+        (unit, length) for unit, length, used_from in _SPOKEN if max(seconds, 0) >= used_from
+    )
+    amount = round(max(seconds, 0) / length, 1 if length >= HOUR else 0)
+    return "1 hour" if (unit, amount) == ("minute", 60) else counted(amount, unit)
+
+
+def counted(amount: float, noun: str) -> str:
+    return f"{amount:g} {noun}{'' if amount == 1 else 's'}"
 
 
 def parse_duration(text: str) -> float:

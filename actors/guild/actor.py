@@ -5,7 +5,7 @@ from functools import partial
 from typing import assert_never
 
 from actors import events, requests
-from actors.guild import controls, feed_sharing, reports
+from actors.guild import controls, feed_sharing, ignoring, reports
 from actors.guild.arrivals import Arrivals
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
@@ -16,6 +16,7 @@ from actors.guild.outcomes import Outcomes
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
 from actors.guild.readings import Readings
+from actors.guild.renaming import keep_nickname
 from actors.guild.replies import Replies
 from actors.guild.reply_queue import ReplyQueue
 from actors.guild.speaking import Speaking
@@ -33,17 +34,20 @@ from models.chat.messages import GuildInfo
 from models.errors import InputError
 from models.guild.guild import Mode
 from models.guild.moods import MOODS, next_mood
-from models.guild.nickname import wanted_nickname
 from models.moment import HOUR, MINUTE
+from models.speaking.restraint import asked_to_hush
 from models.why_not import Refusal
 
 SPEAKING_INTERVAL = 15 * MINUTE
 CONVERSATION_INTERVAL = 3 * MINUTE
 MOOD_INTERVAL = HOUR
+_IN_BACKGROUND = {Work.EMOJI_LABEL, Work.LORE, Work.RENAME}
 
-_STOPPED = Refusal("stopped", "It was stopped or restarted before it had finished.")
-_RESET = Refusal("reset", "An admin changed what it may remember or post.")
-_OUTAGE = Refusal("outage", "It lost touch with Discord, and may have missed deletions or edits.")
+_STOPPED = Refusal("stopped", "The bot was stopped or restarted before it had finished.")
+_RESET = Refusal("reset", "An admin changed what the bot may remember or post.")
+_OUTAGE = Refusal(
+    "outage", "The bot lost touch with Discord, and may have missed deletions or edits."
+)
 
 
 class GuildActor(Actor[events.GuildMessage]):
@@ -75,7 +79,7 @@ class GuildActor(Actor[events.GuildMessage]):
             case Alarm():
                 self._tasks.check_deadlines()
                 self._timers.run_due()
-                self._show_mood()
+                keep_nickname(self._context, self._tasks)
             case events.MemberTyping(channel_id, member_id):
                 self._speaking.on_typing(channel_id, member_id)
             case events.PresenceChanged(presence):
@@ -132,7 +136,7 @@ class GuildActor(Actor[events.GuildMessage]):
         self._arrivals = Arrivals(context, self._tasks, self._eraser, intake)
         self._is_built = True
         self._apply_settings()
-        self._show_mood()
+        keep_nickname(self._context, self._tasks)
 
     def _answer(self, ask: Ask) -> None:
         context, request = self._context, ask.request
@@ -183,15 +187,25 @@ class GuildActor(Actor[events.GuildMessage]):
             ask.respond(Answer(str(error), "invalid"))
             return
         self._apply_settings()
-        for task in self._tasks.all():
-            urgent = bool(task.decision and task.decision.fixed_text)
-            acts = task.decision is not None or task.work is Work.WAITING
-            if acts and (inactive := context.inactive_reason(urgent)):
-                self._tasks.stop(task, inactive)
+        self._stop_unwanted_tasks()
         if guild.settings.shadow != was_shadow:
             self._forget_all()
-        self._show_mood()
+        keep_nickname(context, self._tasks, try_now=True)
         self._store(ask, text)
+
+    def _stop_unwanted_tasks(self) -> None:
+        guild, moment = self._context.guild, self._context.clock.moment()
+        for task in self._tasks.all():
+            decision, channel_id = task.decision, task.channel_id or 0
+            if decision is None and task.work is not Work.WAITING:
+                continue
+            urgent = bool(decision and decision.fixed_text)
+            why_not = guild.inactive_reason(moment, urgent, channel_id)
+            if task.work is Work.MESSAGE and decision and decision.unprompted:
+                parent_id = guild.parent_of(channel_id)
+                why_not = why_not or asked_to_hush(guild, channel_id, parent_id, moment.wall)
+            if why_not:
+                self._tasks.stop(task, why_not)
 
     def _store(self, ask: Ask, text: str) -> None:
         self._outcomes.publish(GuildChanged(type(ask.request).__name__))
@@ -218,16 +232,21 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def _apply_settings(self) -> None:
         context, guild, timers = self._context, self._context.guild, self._timers
-        modes, bridges = guild.modes, guild.settings.bridges
+        modes, before = guild.modes, guild.settings
         guild.apply_settings(context.clock.now())
-        if changed := [id_ for id_, mode in modes.items() if guild.mode(id_) is not mode]:
+        silent = {id_: Mode.OFF for id_, mode in guild.modes.items() if mode is Mode.SILENT}
+        if changed := [
+            id_ for id_, mode in (silent | modes).items() if guild.mode(id_) is not mode
+        ]:
             self._eraser.channels_closed(changed)
-        for bridge_id in set(bridges) - set(guild.settings.bridges):
+        for bridge_id in set(before.bridges) - set(guild.settings.bridges):
             self._eraser.opted_out(bridge_id)
+        ignoring.on_settings(context, self._tasks, self._eraser, before)
         self._reactions.custom.on_settings()
         feed_sharing.chosen_feeds(context)
-        reacting = guild.settings.reaction_interval_minutes * MINUTE if guild.modes else None
-        speaking = SPEAKING_INTERVAL if Mode.FULL in guild.modes.values() else None
+        reacts = any(mode.reacts for mode in guild.modes.values())
+        reacting = guild.settings.reaction_interval_minutes * MINUTE if reacts else None
+        speaking = SPEAKING_INTERVAL if any(mode.talks for mode in guild.modes.values()) else None
         timers.keep("autonomous_reaction", reacting, self._search.on_timer)
         timers.keep("autonomous_speaking", speaking, self._speaking.on_speaking_timer)
         timers.keep("mood_rotation", MOOD_INTERVAL, self._pass_the_hour)
@@ -248,16 +267,8 @@ class GuildActor(Actor[events.GuildMessage]):
             self._outcomes.publish(MoodChanged(guild.state.mood))
         context.save()
 
-    def _show_mood(self) -> None:
-        context, guild = self._context, self._context.guild
-        nickname = wanted_nickname(guild, context.clock.moment().wall)
-        if nickname != guild.state.nickname and not guild.settings.shadow:
-            guild.state.nickname = nickname
-            context.chat.rename(guild.info.id, nickname, lambda why_not: None)
-            context.save()
-
     def _report_idle(self) -> None:
-        under_way = {task.work for task in self._tasks.all()} - {Work.EMOJI_LABEL, Work.LORE}
+        under_way = {task.work for task in self._tasks.all()} - _IN_BACKGROUND
         for ask in self._open_asks:
             if isinstance(ask.request, requests.AwaitIdle):
                 ignored = set() if ask.request.with_pieces else {Work.PIECE}

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import cast
 
+from actors.guild import ignoring
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
 from actors.guild.intake import Intake
@@ -13,6 +14,7 @@ from models.chat.consent import Purpose, against_use, with_allowed_extras, with_
 from models.chat.messages import ChatMessage, Sender
 from models.chat.proxies import REPOSTED_WITHIN, Original, Proxies
 from models.guild.guild import Mode
+from models.speaking.spending import give_back_reply
 
 _MAX_HELD = 50
 
@@ -39,11 +41,14 @@ class Arrivals:
         return min(waiting, default=math.inf)
 
     def on_message(self, message: ChatMessage, backlog: int) -> None:
-        now, mode = (
-            self._context.clock.now(),
-            self._guild.mode(message.channel_id, message.parent_id),
-        )
-        if message.sender is Sender.PERSON and (mode is not Mode.OFF or message.mentions_me):
+        context, now = self._context, self._context.clock.now()
+        mode = self._guild.mode(message.channel_id, message.parent_id)
+        if mode is Mode.SILENT:
+            self._intake.on_message(message.without_words(), backlog)
+            return
+        if message.sender is Sender.PERSON and (mode.listens or message.mentions_me):
+            if ignoring.note_roles(context, self._eraser, message.author_id, message.role_ids):
+                context.save()
             self.proxies.note_original(message, now)
         elif message.sender is Sender.WEBHOOK and (original := self.proxies.original_of(message)):
             original.matched = True
@@ -99,7 +104,8 @@ class Arrivals:
             if not confirmed:
                 self._pass_on(message, backlog)
             elif not original.answered:
-                self.proxies.give_back_reply(original)
+                if original.cut_short:
+                    give_back_reply(self._guild, original.message.author_id, original.arrived)
                 self._pass_on(self._addressed_like(original.message, message), backlog)
             elif original.message.id in self._guild.withheld:
                 self._guild.withheld.put(message.id, None)

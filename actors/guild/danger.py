@@ -17,7 +17,8 @@ from models.why_not import Failure, Refusal, WhyNot
 
 _OUT_OF_PLACE = Refusal("danger", "Someone may be in danger, so that would have been out of place.")
 _NO_ALERT_CHANNEL = Failure(
-    "unknown_channel", "danger_alert_channel is not a text channel of this server."
+    "unknown_channel",
+    "The channel chosen for alerts (danger_alert_channel) is not a text channel of this server.",
 )
 
 
@@ -34,7 +35,7 @@ class Danger:
         if is_danger(read.reading):
             concern = care.note_danger(guild, message, now)
             self._stop_work_near(message)
-            paused = self._context.inactive_reason(urgent=True)
+            paused = self._context.inactive_reason(True, message.channel_id)
             channel_id = guild.settings.danger_alert_channel
             if channel_id and not paused and care.take_alert(concern, now):
                 task = Task(Work.ALERT, math.inf)

@@ -15,8 +15,16 @@ from actors.guild.tasks import Task, Tasks, Work
 from actors.inference.jobs import Priority
 from actors.outcomes import FloodSkimmed
 from models.chat.addressing import Addressed, how_addressed
-from models.chat.consent import Purpose, against_use, with_allowed_quote
+from models.chat.consent import (
+    SILENT,
+    Purpose,
+    against_member,
+    against_use,
+    roles_of_author,
+    with_allowed_quote,
+)
 from models.chat.messages import ChatMessage, Sender
+from models.chat.names import is_named
 from models.guild.guild import Mode
 from models.moment import MINUTE
 from models.reading.danger import has_danger_phrase, settle_danger, unread
@@ -29,7 +37,11 @@ OVERTAKEN_BY = 50
 MAX_RESTARTS_AFTER_EDITS = 2
 _SKIMMED_PER_LOG_LINE = 1000
 
-_KEEPS_CHANGING = Refusal("message_edited", "The message kept being edited, so it gave up.")
+_KEEPS_CHANGING = Refusal("message_edited", "The message kept being edited, so the bot gave up.")
+_ONLY_REACTS = Refusal(
+    "react_only",
+    "Someone said the bot's name, but in this channel it only reacts, and answers an @mention.",
+)
 
 
 class Intake:
@@ -53,21 +65,27 @@ class Intake:
 
     def on_message(self, message: ChatMessage, backlog: int) -> None:
         context, guild, moment = self._context, self._context.guild, self._context.clock.moment()
-        if message.id in self._restarts or against_use(guild, message, Purpose.NOTICE):
+        if message.id in self._restarts:
+            return
+        if against_use(guild, message, Purpose.NOTICE):
+            self._explain_silence(message)
             return
         self._restarts.put(message.id, 0)
         care.note_quoted_danger(guild, message)
         message = with_allowed_quote(guild, message)
         mode = guild.mode(message.channel_id, message.parent_id)
         fresh, overtaken = moment.now - message.time < STALE_AFTER, self._skim(backlog)
-        if mode is not Mode.OFF:
+        if mode.listens:
             self._outcomes.activity.count("heard", moment.wall)
         addressed = self._how_addressed(message, moment.now)
-        if mode is Mode.FULL:
+        if mode.talks:
             self._remember(message, moment.now)
-        react = mode is not Mode.OFF and fresh and not overtaken
-        speak = fresh and (react or bool(addressed))
-        if message.text and (react or addressed) and not context.inactive_reason(urgent=True):
+        elif mode.listens and not addressed and is_named(guild, message):
+            self._outcomes.leave_unread(message, _ONLY_REACTS)
+        timely = mode.listens and fresh and not overtaken
+        react, speak = timely and mode.reacts, timely or (fresh and bool(addressed))
+        paused = context.inactive_reason(True, message.parent_id or message.channel_id)
+        if message.text and (timely or addressed) and not paused:
             self._start_reading(message, addressed, react, speak)
         else:
             read = ReadMessage(message, unread(message.text), moment.now)
@@ -96,6 +114,18 @@ class Intake:
         else:
             read = ReadMessage(message, unread(message.text), self._context.clock.now())
             self._decide(read, addressed, False, False, _KEEPS_CHANGING)
+
+    def _explain_silence(self, message: ChatMessage) -> None:
+        """For a member who called the bot in vain. Their words are not looked at."""
+        guild = self._context.guild
+        mode = guild.mode(message.channel_id, message.parent_id)
+        replies = mode.talks and message.quoted and message.quoted.sender is Sender.SELF
+        if message.sender is not Sender.PERSON or not (message.mentions_me or replies):
+            return
+        unwanted = against_member(guild, message.author_id, roles_of_author(guild, message))
+        if why := SILENT if mode is Mode.SILENT else unwanted:
+            self._restarts.put(message.id, 0)
+            self._outcomes.leave_unread(message, why)
 
     def _how_addressed(self, message: ChatMessage, now: float) -> Addressed | None:
         addressed = how_addressed(self._context.guild, message, now)
@@ -150,7 +180,7 @@ class Intake:
         """Danger is looked for first, even in a message that comes too late for anything else."""
         guild, message, now = self._context.guild, read.message, self._context.clock.now()
         # An answer that was decided on meanwhile may have made this a follow-up.
-        if react and not addressed and (addressed := self._how_addressed(message, now)):
+        if speak and not addressed and (addressed := self._how_addressed(message, now)):
             read = read._replace(reading=settle_danger(read.reading, message.text, addressed=True))
         passes_on_danger = (
             addressed and message.extras and message.id in guild.withheld
@@ -160,7 +190,7 @@ class Intake:
         checked = self._danger.check(read)
         if react:
             self._reactions.on_message(checked)
-        talks = guild.mode(message.channel_id, message.parent_id) is Mode.FULL
+        talks = guild.mode(message.channel_id, message.parent_id).talks
         if addressed or (speak and message.text and talks):
             self._speaking.on_message(read, addressed, None if speak else why_not_speak)
 

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from actors.guild.context import GuildContext
 from actors.outcomes import Decided, GuildOutcome, NotDone, Outcome, Posted, Reacted
 from actors.requests import Answer, Respond
+from models.chat.consent import IGNORED, OPTED_OUT
+from models.chat.messages import ChatMessage
 from models.emoji.ranking import Candidate
 from models.guild.activity import Activity
 from models.guild.guild import MAX_CONVERSATIONS
@@ -14,6 +16,8 @@ from models.speaking.decision import Action, Decision, Trigger
 from models.why_not import WhyNot
 
 NoteKind = Literal["silence", "message", "reaction"]
+
+_UNREAD = "The message was from a member whose messages the bot does not read."
 
 
 class Attempt(NamedTuple):
@@ -29,10 +33,8 @@ class Note(NamedTuple):
     """The last thing done or left undone in a channel, for /why."""
 
     time: float
-    action: Action
-    reason: str
-    detail: str
-    outcome: str
+    detail: str  # of the decision
+    why_not: WhyNot | None  # if nothing came of it
 
 
 class Outcomes:
@@ -49,24 +51,43 @@ class Outcomes:
         ports.publish(GuildOutcome(context.guild.info.id, ports.kind, wall, outcome))
 
     def begin(self, decision: Decision, started: float, respond: Respond | None) -> Attempt:
+        decision = self._with_parent(decision)
         return Attempt(self._decided(decision), decision, started, respond)
 
     def stay_silent(self, decision: Decision) -> None:
-        self._decided(decision)
+        self._decided(self._with_parent(decision))
         # A timer that finds nothing to do is not the silence that anyone asks about.
         if decision.trigger is Trigger.MESSAGE:
-            self._note(decision, "")
+            self._note(decision)
+
+    def leave_unread(self, message: ChatMessage, why: WhyNot) -> None:
+        """A silence for a message that was meant for the bot. It tells nothing of who or what."""
+        bare = ChatMessage(
+            message.id, message.channel_id, 0, "", "", message.time, parent_id=message.parent_id
+        )
+        decision = Decision(
+            Trigger.MESSAGE,
+            Action.NONE,
+            why.reason,
+            why.detail,
+            bare.channel_id,
+            bare,
+            addressed=True,
+        )
+        self._decided(self._with_parent(decision))
+        # Any member can ask /why, and whether another has opted out is not their business.
+        self._note(decision._replace(detail=_UNREAD) if why in (OPTED_OUT, IGNORED) else decision)
 
     def decline(self, decision: Decision, why: WhyNot, respond: Respond | None) -> None:
         """For a reaction or a message that is not even begun."""
-        self.publish(NotDone(decision, why))
-        self._note(decision, f"No reaction: {why.detail}")
+        self.publish(NotDone(self._with_parent(decision), why))
+        self._note(decision, why)
         if respond:
             respond(Answer.refuse(why))
 
     def give_up(self, attempt: Attempt, why: WhyNot) -> None:
         self.publish(NotDone(attempt.decision, why, attempt.id, self._seconds(attempt)))
-        self._note(attempt.decision, f"Nothing came of it: {why.detail}")
+        self._note(attempt.decision, why)
         if attempt.respond:
             attempt.respond(Answer.refuse(why))
 
@@ -83,25 +104,32 @@ class Outcomes:
         self.activity.count("spoke", self._context.clock.moment().wall)
         self._succeed(attempt, "Posted a message.")
 
+    def _with_parent(self, decision: Decision) -> Decision:
+        if decision.message:
+            parent_id = decision.message.parent_id
+        else:
+            parent_id = self._context.guild.parent_of(decision.channel_id or 0)
+        return decision._replace(parent_id=parent_id) if parent_id else decision
+
     def _decided(self, decision: Decision) -> str:
         decision_id = f"{self._id_prefix}-{next(self._serial)}"
         self.publish(Decided(decision_id, decision))
         return decision_id
 
     def _succeed(self, attempt: Attempt, text: str) -> None:
-        if self._context.guild.settings.shadow:
+        if shadow := self._context.guild.settings.shadow:
             text += " (Shadow mode: nothing was really posted.)"
-        self._note(attempt.decision, text)
+        self._note(attempt.decision)
         if attempt.respond:
-            attempt.respond(Answer(text))
+            attempt.respond(Answer(text, shadow=shadow))
 
     def _seconds(self, attempt: Attempt) -> float:
         return self._context.clock.now() - attempt.started
 
-    def _note(self, decision: Decision, outcome: str) -> None:
+    def _note(self, decision: Decision, why_not: WhyNot | None = None) -> None:
         if decision.channel_id is None:
             return
         kinds: dict[Action, NoteKind] = {Action.NONE: "silence", Action.REACT: "reaction"}
         now = self._context.clock.now()
-        note = Note(now, decision.action, decision.reason, decision.detail, outcome)
+        note = Note(now, decision.detail, why_not)
         self.notes.put((decision.channel_id, kinds.get(decision.action, "message")), note)

@@ -15,6 +15,7 @@ from models.chat.messages import ChatMessage
 from models.emoji.chance import appeal, draw_weight
 from models.emoji.policy import unreacted_and_young
 from models.guild.guild import Mode
+from models.moment import HOUR, duration
 from models.speaking.decision import Action, Decision, Trigger
 from models.why_not import Refusal, WhyNot
 
@@ -23,11 +24,19 @@ MAX_CHANNELS_TRIED = 5
 # Of the messages to choose from. The others count if they were read as they came.
 MAX_NEWLY_READ = 8
 
-_NO_CHANNELS = Refusal("no_channels", "No channel is enabled. Enable one with /guildmate channel.")
-_DRAWN = "A {} reaction to a recent message, drawn by how much each calls for one."
-_SCHEDULED = Decision(Trigger.TIMER, Action.REACT, "scheduled", _DRAWN.format("scheduled"))
-_MANUAL = Decision(Trigger.MANUAL, Action.REACT, "manual", _DRAWN.format("manual"))
-_NAMED = _MANUAL._replace(detail="An admin pointed it at that message.")
+_NO_CHANNELS = Refusal(
+    "no_channels", "The bot is not set to react in any channel. Choose one with /guildmate channel."
+)
+_SCHEDULED = Decision(
+    Trigger.TIMER,
+    Action.REACT,
+    "scheduled",
+    "Every so often, the bot looks back for a recent message that deserves a reaction.",
+)
+_MANUAL = Decision(
+    Trigger.MANUAL, Action.REACT, "manual", "An admin asked the bot to react to a recent message."
+)
+_NAMED = _MANUAL._replace(detail="An admin pointed the bot at that message.")
 
 
 class ReactionSearch:
@@ -46,34 +55,55 @@ class ReactionSearch:
         context = self._context
         if any(task.decision is _SCHEDULED for task in self._tasks.of(Work.SEARCH)):
             return
-        channels, chance = self._channels(), context.guild.settings.scheduled_reaction_probability
+        channels, chance = (
+            self._channels(scheduled=True),
+            context.guild.settings.scheduled_reaction_probability,
+        )
         if context.inactive_reason() or context.rng.random() < chance:
             self._start(_SCHEDULED, React(), channels, None)
         else:
             self._outcomes.decline(_SCHEDULED, LOST_ROLL, None)
 
     def on_request(self, request: React, respond: Respond) -> None:
-        channel_id = request.channel_id
-        if channel_id and self._context.guild.mode(channel_id, request.parent_id) is not Mode.OFF:
+        context, channel_id = self._context, request.channel_id
+        if channel_id and context.guild.mode(channel_id, request.parent_id).reacts:
             self._start(_NAMED if request.message_id else _MANUAL, request, [channel_id], respond)
         elif channel_id and request.message_id:
-            self._outcomes.decline(_NAMED, self._context.inactive_reason() or NOT_ENABLED, respond)
+            self._outcomes.decline(_NAMED, context.inactive_reason() or NOT_ENABLED, respond)
         else:
             self._start(_MANUAL, React(), self._channels(), respond)
 
-    def _channels(self) -> list[int]:
+    def _channels(self, scheduled: bool = False) -> list[int]:
         """In the order to try them: at random, but first those where it has heard talk."""
         guild = self._context.guild
-        heard = {id_ for id_, each in guild.conversations.items() if each.pace}
-        channels = sorted({*guild.plain_channels(Mode.FULL, Mode.REACT_ONLY), *heard})
+        heard = {
+            id_
+            for id_, each in guild.conversations.items()
+            if each.pace and guild.mode(id_, each.parent_id).reacts
+        }
+        channels = [
+            id_
+            for id_ in sorted({*guild.plain_channels(Mode.FULL, Mode.REACT_ONLY), *heard})
+            if not self._context.inactive_reason(channel_id=id_)
+            and not (scheduled and self._has_lower_rate(id_))
+        ]
         self._context.rng.shuffle(channels)
         return sorted(channels, key=heard.__contains__)[::-1][:MAX_CHANNELS_TRIED]
+
+    def _has_lower_rate(self, channel_id: int) -> bool:
+        """Scheduled reactions would undo what an admin has asked for in that channel."""
+        guild = self._context.guild
+        own = guild.settings.channel_settings.get(guild.parent_of(channel_id) or channel_id)
+        rate = own.reaction_probability if own else None
+        return rate is not None and (rate == 0 or rate < guild.settings.reaction_probability)
 
     def _start(
         self, decision: Decision, request: React, channels: list[int], respond: Respond | None
     ) -> None:
         context = self._context
-        if why_not := context.inactive_reason() or (None if context.guild.modes else _NO_CHANNELS):
+        inactive = context.inactive_reason(channel_id=request.parent_id or request.channel_id)
+        reacts = any(mode.reacts for mode in context.guild.modes.values())
+        if why_not := inactive or (None if reacts else _NO_CHANNELS):
             self._outcomes.decline(decision, why_not, respond)
             return
         task = Task(Work.SEARCH, context.clock.now() + SECONDS_TO_SEARCH, decision=decision)
@@ -163,6 +193,8 @@ class ReactionSearch:
         settings = self._context.guild.settings
         return Refusal(
             "no_candidates",
-            f"None of the newest {settings.reaction_history_messages} messages is by a person, "
-            f"under {settings.reaction_max_age_hours:g} hours old and still without its reaction.",
+            "The bot found nothing to react to. In channels that are not paused, it looks among "
+            f"the newest {settings.reaction_history_messages} messages for one that a person wrote "
+            f"in the last {duration(settings.reaction_max_age_hours * HOUR)} and that it has not "
+            "reacted to.",
         )

@@ -22,16 +22,17 @@ from models.why_not import Failure, Refusal, WhyNot
 SECONDS_TO_REACT = 60
 MAX_UNDER_WAY = 32
 _REMEMBERED_MESSAGES = 200
+_RATES_KEPT = 32
 
-_BUSY = Refusal("busy", "It already had all the reactions under way that it can keep up with.")
-LOST_ROLL = Refusal("roll", "It reacts to a share of messages, and this was not one of them.")
+_BUSY = Refusal("busy", "Messages were coming faster than the bot could react to them.")
+LOST_ROLL = Refusal("roll", "The bot reacts to only some messages, and this was not one of them.")
 
 
 class Reactions:
     def __init__(self, context: GuildContext, tasks: Tasks, outcomes: Outcomes) -> None:
         self._context, self._tasks, self._outcomes = context, tasks, outcomes
         self.custom = CustomEmoji(context, tasks)
-        self._share = ReactionShare()
+        self._shares: Recent[float, ReactionShare] = Recent(_RATES_KEPT)  # by rate
         self._taken: Recent[int, None] = Recent(_REMEMBERED_MESSAGES)
         self._refused: frozenset[str] = frozenset()
 
@@ -44,13 +45,16 @@ class Reactions:
 
     def on_message(self, read: ReadMessage) -> None:
         context, message = self._context, read.message
-        if why_not := context.inactive_reason() or self.objection(message):
+        inactive = context.inactive_reason(channel_id=message.parent_id or message.channel_id)
+        if why_not := inactive or self.objection(message):
             self.decline(message, why_not)
             return
-        share, ranking = context.guild.settings.reaction_probability, self.rank(read.reading)
+        share, ranking = self._rate(message), self.rank(read.reading)
         conversation = context.guild.conversation_of(message)
         streak, dice = conversation.reaction_streak, context.rng.random()
-        won = self._share.roll(share, appeal(read.reading, ranking), streak, dice)
+        account = self._shares.get(share) or ReactionShare()
+        self._shares.put(share, account)
+        won = account.roll(share, appeal(read.reading, ranking), streak, dice)
         conversation.reaction_streak = streak + 1 if won else 0
         if won:
             self.react(self._live_decision(message), read, ranking)
@@ -84,9 +88,13 @@ class Reactions:
         self._tasks.start(task, self._deliver(task, attempt, message, ranking))
         self.custom.read_more()
 
+    def _rate(self, message: ChatMessage) -> float:
+        settings = self._context.guild.settings_in(message.channel_id, message.parent_id)
+        return settings.reaction_probability
+
     def _live_decision(self, message: ChatMessage) -> Decision:
-        share = self._context.guild.settings.reaction_probability
-        detail = f"It reacts to {share:.0%} of new messages, those that most call for it."
+        share = self._rate(message)
+        detail = f"The bot reacts to {share:.0%} of new messages, those that most call for it."
         return Decision(Trigger.MESSAGE, Action.REACT, "live", detail, message.channel_id, message)
 
     async def _deliver(
@@ -122,7 +130,7 @@ class Reactions:
             guild.conversation_of(message).recent_emoji,
             context.place(message.channel_id),
         )
-        emoji = context.inactive_reason() or settle_on(
+        emoji = context.inactive_reason(channel_id=message.channel_id) or settle_on(
             ranking, guild.settings, recent, context.variety, asked
         )
         if isinstance(emoji, WhyNot):

@@ -13,8 +13,13 @@ from models.why_not import Refusal
 SECONDS_TO_REPLY = 180
 MAX_WAITING_PER_CHANNEL = 5
 
-_MERGED = Refusal("merged", "It will answer this once it has finished the message it is writing.")
-_CROWDED_OUT = Refusal("busy", "Newer mentions took its place in the queue.")
+_MERGED = Refusal(
+    "merged", "The bot will answer this once it has finished the message it is writing."
+)
+_WROTE_AGAIN = Refusal("merged", "That member wrote again, and one answer covers both messages.")
+_CROWDED_OUT = Refusal(
+    "busy", "Too many people were waiting for an answer here, so the bot skipped this one."
+)
 
 
 def reply_deadline(message: ChatMessage, now: float) -> float:
@@ -47,7 +52,7 @@ class ReplyQueue:
     def withdraw(self, newer: ChatMessage) -> None:
         for task in self._waiting_in(newer.channel_id):
             if task.message and task.message.speaker == newer.speaker:
-                self._tasks.stop(task, _MERGED)
+                self._tasks.stop(task, _WROTE_AGAIN)
 
     def wake_next(self, channel_id: int) -> None:
         """In order while it keeps up. Once it is behind, stale ones wait for a spare moment."""
@@ -64,7 +69,7 @@ class ReplyQueue:
             why_not = await self._tasks.pause(task)
         if why_not is None:
             then(situation._replace(message=task.message))
-        elif why_not is not _MERGED:
+        else:
             self._outcomes.stay_silent(silence(situation, why_not))
         if not self.is_writing_in(situation.channel_id):
             self.wake_next(situation.channel_id)

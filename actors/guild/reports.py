@@ -3,21 +3,23 @@
 from typing import get_args
 
 from actors.guild.context import GuildContext
-from actors.guild.outcomes import NoteKind, Outcomes
+from actors.guild.outcomes import Note, NoteKind, Outcomes
 from actors.requests import Answer, Why
 from actors.runtime.timers import Timers
+from models.chat import consent
 from models.guild.activity import Count
 from models.guild.guild import Mode
+from models.guild.quiet_times import seconds_left
 from models.guild.status import ChannelStatus, GuildStatus, SettingView
-from models.moment import duration
+from models.moment import counted, duration
 from models.settings.guild_settings import GuildSettings
 from models.speaking import restraint
-from models.speaking.decision import Action
 
-_NOTES: dict[NoteKind, str] = {
-    "silence": "Last silence",
-    "message": "Last message",
-    "reaction": "Last reaction check",
+_TO_THE_ASKER = {
+    consent.OPTED_OUT: "You have opted out, so the bot does not read or answer your messages. "
+    "Use /optin to change that.",
+    consent.IGNORED: "An admin has told the bot to ignore you or one of your roles, so it does not "
+    "read or answer your messages.",
 }
 
 
@@ -35,14 +37,20 @@ def status(context: GuildContext, outcomes: Outcomes, timers: Timers) -> Answer:
         else "paused"
         if inactive.reason == "paused"
         else "asleep",
-        state_detail=inactive.detail if inactive else "It is awake.",
+        state_detail=inactive.detail if inactive else "The bot is awake.",
         shadow=guild.settings.shadow,
         channels=tuple(
-            ChannelStatus(id_, guild.info.channels[id_].name, mode)
+            ChannelStatus(
+                id_,
+                guild.info.channels[id_].name,
+                mode,
+                seconds_left(guild.state.channels_paused_until, moment.wall, id_),
+                seconds_left(guild.state.shushed_until, moment.wall, id_),
+            )
             for id_, mode in guild.modes.items()
         ),
         chattiness=guild.settings.chattiness,
-        budget_left=restraint.budget_left(guild, moment.now),
+        budget_left=restraint.budget(guild).left(moment.now),
         timers={job: max(0, due - moment.now) for job, due in timers.due_times().items()},
         activity={kind: outcomes.activity.series(kind, moment.wall) for kind in get_args(Count)},
     )
@@ -64,27 +72,43 @@ def settings(context: GuildContext) -> Answer:
 
 
 def why(context: GuildContext, outcomes: Outcomes, request: Why) -> Answer:
+    """What holds the bot back just now, and then what it last did here, newest first."""
     guild, moment = context.guild, context.clock.moment()
-    lines = []
-    if inactive := guild.inactive_reason(moment):
-        lines.append(inactive.detail)
-    match guild.mode(request.channel_id, request.parent_id):
-        case Mode.OFF:
-            lines.append("This channel is not enabled: it answers a direct mention and no more.")
-        case Mode.REACT_ONLY:
-            lines.append("In this channel it only reacts, and answers a direct mention.")
-    notes = [
-        (outcomes.notes.get((request.channel_id, kind)), label) for kind, label in _NOTES.items()
-    ]
-    found = [(note, label) for note, label in notes if note]
-    for note, label in sorted(found, key=lambda each: -each[0].time):
-        rule = note.reason if note.action is Action.NONE else f"{note.action}, {note.reason}"
-        when = f"{label}, {duration(moment.now - note.time)} ago (rule: {rule})"
-        lines.append(f"{when}: {note.detail} {note.outcome}".rstrip())
+    channel_id, parent_id = request.channel_id, request.parent_id
+    mode, lines = guild.mode(channel_id, parent_id), []
+    if unread := consent.against_member(guild, request.member_id or 0, request.role_ids):
+        lines.append(_TO_THE_ASKER[unread])
+    lines += [each.detail for each in guild.inactive_reasons(moment, parent_id or channel_id)]
+    if mode is not Mode.FULL:
+        not_enabled = "This channel is not enabled, so" if mode is Mode.OFF else "In this channel"
+        lines.append(f"{not_enabled} the bot {mode.in_words}.")
+    if hushed := restraint.asked_to_hush(guild, channel_id, parent_id, moment.wall):
+        lines.append(hushed.detail)
+    kinds: tuple[NoteKind, ...] = get_args(NoteKind)
+    found = [(note, kind) for kind in kinds if (note := outcomes.notes.get((channel_id, kind)))]
+    for note, kind in sorted(found, key=lambda each: -each[0].time):
+        ago = moment.now - note.time
+        when = "Just now" if ago < 1 else f"{duration(ago)} ago"
+        lines.append(f"{when}, the bot {_what_happened(note, kind)}")
     if not found:
-        lines.append("It has had nothing to decide here since it started.")
+        lines.append("The bot has had nothing to decide here since it started.")
     if guild.settings.shadow:
-        lines.append("Shadow mode is on, so it posts nothing.")
-    left, chattiness = restraint.budget_left(guild, moment.now), guild.settings.chattiness
-    lines.append(f"Budget: {left} of {chattiness} unprompted messages left in these 24 hours.")
+        lines.append("Shadow mode is on, so the bot only pretends to post.")
+    budget = restraint.budget(guild, parent_id or channel_id)
+    if mode.talks and budget.size:
+        lines.append(
+            f"The bot may speak without being asked {counted(budget.size, 'time')} in any 24 "
+            f"hours, and has {budget.left(moment.now)} of {budget.size} left."
+        )
     return Answer("\n".join(lines))
+
+
+def _what_happened(note: Note, kind: NoteKind) -> str:
+    if kind == "silence":
+        return f"stayed quiet. {note.detail}"
+    if note.why_not:
+        missed = (
+            "did not react to a message" if kind == "reaction" else "meant to speak but did not"
+        )
+        return f"{missed}. {note.why_not.detail}"
+    return f"{'reacted to a message' if kind == 'reaction' else 'spoke'}. {note.detail}"

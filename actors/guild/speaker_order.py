@@ -11,7 +11,7 @@ from models.why_not import Refusal
 MAX_MENTIONS_WAITING = 16
 _SECONDS_FOR_EARLIER_CHATTER = 5
 
-OVERTAKEN = Refusal("busy", "Its author wrote more before it could be read.")
+OVERTAKEN = Refusal("busy", "That member wrote more before the bot could read this message.")
 
 
 class SpeakerOrder:

@@ -21,14 +21,16 @@ from models.why_not import Refusal, WhyNot
 
 MAX_CHANNELS_AT_ONCE = 20
 _ROOM_TO_CHAT = 0.5
+_TALKING = Mode.FULL, Mode.TALK_ONLY
 
-_TOLD_TO_STOP = Refusal("told_to_stop", "It was told to stop, so it ended the exchange.")
+_TOLD_TO_STOP = Refusal("told_to_stop", "A member told the bot to stop, so it stopped talking.")
 _FILLER = Refusal("filler", "That was a laugh, a nod or the like, which needs no answer.")
-_WRITING = Refusal("already_writing", "It was already writing a message in that channel.")
-_NOWHERE = Refusal("no_channels", "It talks in no such channel. See /guildmate channel.")
-_NO_POST = Refusal("no_post", "This server's feeds hold nothing that it has not shared.")
-_SWAMPED = Refusal("overloaded", "The model had too much to do for small talk.")
-_BUSY = Refusal("busy", f"It was already writing in {MAX_CHANNELS_AT_ONCE} channels.")
+_WRITING = Refusal("already_writing", "The bot was already writing a message in that channel.")
+_NOWHERE = Refusal(
+    "no_channels", "The bot is not set to talk there. Choose a channel with /guildmate channel."
+)
+_SWAMPED = Refusal("overloaded", "The bot was too busy with other work to make small talk.")
+_BUSY = Refusal("busy", f"The bot was already writing in {MAX_CHANNELS_AT_ONCE} other channels.")
 
 
 class Speaking:
@@ -97,7 +99,7 @@ class Speaking:
     def on_speaking_timer(self) -> None:
         context, post = self._context, feed_sharing.new_post(self._context)
         # One channel a round, so that a server with many is not likelier to be interrupted.
-        if channels := context.guild.plain_channels(Mode.FULL):
+        if channels := self._open_channels(context.guild.plain_channels(*_TALKING)):
             conversation = context.guild.conversation(context.rng.choice(channels))
             self._decide(Situation(Trigger.TIMER, conversation, may_open=True, post=post))
 
@@ -107,12 +109,17 @@ class Speaking:
         post = feed_sharing.unshared_post(context) if sharing else None
         action = Action.SHARE if sharing else Action.GENERAL
         decision = Decision(Trigger.MANUAL, action, "manual", "An admin asked for it.", post=post)
-        channels = [i for i in guild.plain_channels(Mode.FULL) if request.channel_id in (None, i)]
+        channels = [i for i in guild.plain_channels(*_TALKING) if request.channel_id in (None, i)]
         conversation = max(
-            map(guild.conversation, channels), key=lambda each: each.last_heard, default=None
+            map(guild.conversation, self._open_channels(channels)),
+            key=lambda each: each.last_heard,
+            default=None,
         )
-        why_not: WhyNot | None = context.inactive_reason()
-        why_not = why_not or (_NO_POST if sharing and not post else None)
+        why_not: WhyNot | None = context.inactive_reason(
+            channel_id=conversation.channel_id if conversation else None
+        )
+        if sharing and not post:
+            why_not = why_not or feed_sharing.why_no_post(context)
         if conversation is not None:
             writing = _WRITING if self._queue.is_writing_in(conversation.channel_id) else None
             why_not = why_not or writing or self._closed(conversation.channel_id)
@@ -122,6 +129,10 @@ class Speaking:
         subject = "" if sharing else fresh_topic(guild.ledger.recent_topics, context.rng)
         decision = decision._replace(channel_id=conversation.channel_id, subject=subject)
         self._replies.speak(decision, Situation(Trigger.MANUAL, conversation), respond)
+
+    def _open_channels(self, channels: list[int]) -> list[int]:
+        """Those that are not paused. If all are, the decision will say so."""
+        return [id_ for id_ in channels if not self._context.inactive_reason(True, id_)] or channels
 
     def _obeys_stop(self, situation: Situation, message: ChatMessage) -> bool:
         guild, conversation = self._context.guild, situation.conversation

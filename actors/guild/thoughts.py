@@ -22,7 +22,7 @@ SECONDS_TO_ADD = 10  # to a line that looked complete
 MAX_RESTARTS_FOR_PIECES = 3
 MAX_THOUGHTS = 50
 
-_LATER_PIECE = Refusal("merged", "Its author wrote more, and one answer covers all of it.")
+_LATER_PIECE = Refusal("merged", "That member wrote more, and one answer covers all of it.")
 
 
 @dataclass(slots=True)

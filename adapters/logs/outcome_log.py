@@ -52,7 +52,7 @@ def _describe(outcome: Outcome) -> LogEvent:
     fields: Fields
     match outcome:
         case outcomes.Decided(decision_id, decision):
-            heard = decision.message.text if decision.message else None
+            heard = decision.message.text or None if decision.message else None
             fields = _about(decision, decision_id) | {"detail": decision.detail, "heard": heard}
             return LogEvent("info", "decision", fields)
         case outcomes.Reacted():

@@ -8,7 +8,7 @@ from functools import lru_cache
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender
 from models.chat.names import is_named
-from models.guild.guild import Guild, Mode
+from models.guild.guild import Guild
 
 _MAX_INTERRUPTIONS = 2
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
@@ -34,7 +34,7 @@ class Addressed(StrEnum):
 
 
 def how_addressed(guild: Guild, message: ChatMessage, now: float) -> Addressed | None:
-    talks = guild.mode(message.channel_id, message.parent_id) is Mode.FULL
+    talks = guild.mode(message.channel_id, message.parent_id).talks
     if talks and not message.text:
         return None
     if message.mentions_me:
@@ -44,7 +44,7 @@ def how_addressed(guild: Guild, message: ChatMessage, now: float) -> Addressed |
     conversation = guild.conversation_of(message)
     if message.quoted and message.quoted.sender is Sender.SELF:
         return Addressed.REPLY
-    if is_named(guild, message.text):
+    if is_named(guild, message):
         return Addressed.NAME
     exchange = conversation.exchange
     if (

@@ -1,6 +1,7 @@
 """The one check of whether a message may be used, and the changes that people make to it."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -13,13 +14,26 @@ from models.why_not import Refusal
 DELETED = Refusal("message_deleted", "The message was deleted.")
 EDITED = Refusal("message_edited", "The message was edited.")
 NOT_ENABLED = Refusal(
-    "channel_not_enabled", "That channel is not enabled. Enable it with /guildmate channel."
+    "channel_not_enabled",
+    "The bot is not set to do that in this channel. An admin can change that with "
+    "/guildmate channel.",
+)
+SILENT = Refusal(
+    "channel_silent", "An admin has set this channel to silent, so the bot reads nothing here."
+)
+OPTED_OUT = Refusal("opted_out", "That member has opted out, so the bot does not read their words.")
+IGNORED = Refusal(
+    "ignored", "An admin has told the bot to ignore that member or one of their roles."
 )
 WITHHELD = Refusal("danger", "Talk of suicide or self-harm is never shown to the chat model.")
-_NOT_A_LISTENER = Refusal("not_a_listener", "It leaves bots and members who opted out alone.")
-_FORGOTTEN = Refusal("forgotten", "It has been told to forget that message.")
+_NOT_A_LISTENER = Refusal(
+    "not_a_listener",
+    "That message is from another bot, or from a member who has opted out or is ignored.",
+)
+_FORGOTTEN = Refusal("forgotten", "The bot has been told to forget that message.")
 _NO_TEXT = Refusal("no_text", "That message has no text.")
 _EXTRAS_WITHHELD = "[attachment: you can't see it]"
+MAX_IGNORED_BY_ROLE = 5000
 
 
 class Purpose(Enum):
@@ -30,6 +44,8 @@ class Purpose(Enum):
 
 def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal | None:
     own, mode = message.sender is Sender.SELF, guild.mode(message.channel_id, message.parent_id)
+    if mode is Mode.SILENT:
+        return SILENT
     if own and purpose is Purpose.CONTEXT:
         refusal = _against_own_line(guild, message)
     else:
@@ -39,9 +55,9 @@ def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal
     match purpose:
         case Purpose.NOTICE:
             return NOT_ENABLED if mode is Mode.OFF and not message.mentions_me else None
-        case Purpose.REACTION if mode is Mode.OFF:
+        case Purpose.REACTION if not mode.reacts:
             return NOT_ENABLED
-        case Purpose.CONTEXT if mode is not Mode.FULL and not own:
+        case Purpose.CONTEXT if not mode.talks and not own:
             return NOT_ENABLED
         case Purpose.CONTEXT if _speaks_of_danger(guild, message):
             return WITHHELD
@@ -89,17 +105,42 @@ def opt_in(state: GuildState, member_id: int, chat_time: float) -> None:
         state.opted_in_at[member_id] = chat_time
 
 
+def against_member(guild: Guild, member_id: int, role_ids: Collection[int]) -> Refusal | None:
+    settings = guild.settings
+    if member_id in guild.state.opted_out:
+        return OPTED_OUT
+    by_role = any(role in role_ids for role in settings.ignored_roles)
+    return IGNORED if by_role or member_id in settings.ignored_members else None
+
+
 def against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
     state, author_id = guild.state, message.author_id
     if message.sender is Sender.WEBHOOK:
-        allowed = (message.bridge_id or author_id) in guild.settings.bridges
+        author_id = message.bridge_id or author_id
+        allowed = author_id in guild.settings.bridges
     else:
-        allowed = (
-            message.sender is Sender.PERSON
-            and author_id not in state.opted_out
-            and message.chat_time >= state.opted_in_at.get(author_id, -math.inf)
-        )
-    return None if allowed else _NOT_A_LISTENER
+        since = state.opted_in_at.get(author_id, -math.inf)
+        allowed = message.sender is Sender.PERSON and message.chat_time >= since
+    if allowed and not against_member(guild, author_id, roles_of_author(guild, message)):
+        return None
+    return _NOT_A_LISTENER
+
+
+def roles_of_author(guild: Guild, message: ChatMessage) -> tuple[int, ...]:
+    """Fetched, quoted and proxied messages come without roles."""
+    return message.role_ids + guild.state.ignored_by_role.get(message.author_id, ())
+
+
+def note_roles(guild: Guild, member_id: int, role_ids: Collection[int]) -> bool:
+    """Takes all of a member's roles, and stores the ignored ones. Returns whether they changed."""
+    remembered = guild.state.ignored_by_role
+    ignored = tuple(role for role in guild.settings.ignored_roles if role in role_ids)
+    before = remembered.pop(member_id, ())
+    if ignored:
+        remembered[member_id] = ignored
+        if len(remembered) > MAX_IGNORED_BY_ROLE:
+            del remembered[next(iter(remembered))]
+    return ignored != before
 
 
 def _against_own_line(guild: Guild, line: ChatMessage) -> Refusal | None:

@@ -30,12 +30,15 @@ class Member:
     activity: str | None = None
     first_talked: float = math.inf
     presence_known: bool = False
+    role_ids: tuple[int, ...] = ()
 
     def talked(self, message: ChatMessage, now: float) -> None:
         self.channel_id, self.last_talked = message.channel_id, now
         self.first_talked = min(self.first_talked, message.time)
         if not (message.proxied and self.name):
             self.name = message.author
+        if not message.proxied:
+            self.role_ids = message.role_ids
 
     def update(self, presence: Presence) -> str | None:
         """What they have just done, if anything. A new avatar also brings a presence event."""

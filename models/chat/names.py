@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from models.chat.messages import ChatMessage
 from models.guild.guild import Guild
 from models.settings.persona import Persona
 from models.settings.short_names import short_names
@@ -35,9 +36,9 @@ _NEIGHBOURS = {
 _NO_ARTICLE = r"(?<!\ba )(?<!\ban )(?<!\bthe )"
 
 
-def own_names(guild: Guild) -> tuple[str, ...]:
+def own_names(guild: Guild, message: ChatMessage) -> tuple[str, ...]:
     """The persona's name comes first, even if it is not one to answer to."""
-    persona = guild.settings.persona
+    persona = _persona_near(guild, message)
     return tuple(dict.fromkeys((persona.name, *answered_names(persona, guild.info.bot_name))))
 
 
@@ -55,14 +56,18 @@ def name_key(name: str) -> str:
     return " ".join(_plain(name).casefold().split())
 
 
-def is_named(guild: Guild, text: str) -> bool:
-    text = _plain(text)
+def is_named(guild: Guild, message: ChatMessage) -> bool:
+    text = _plain(message.text)
     japanese = bool(_KANA.search(text))
-    names = _name_pattern(guild.settings.persona, guild.info.bot_name, japanese)
+    names = _name_pattern(_persona_near(guild, message), guild.info.bot_name, japanese)
     if not names.search(text):
         return False
     prose = _UNSPACED.sub(lambda run: _unless_address(run[0], names), _CODE_OR_LINK.sub(" ", text))
     return bool(names.search(prose))
+
+
+def _persona_near(guild: Guild, message: ChatMessage) -> Persona:
+    return guild.settings_in(message.channel_id, message.parent_id).persona
 
 
 def _plain(text: str) -> str:

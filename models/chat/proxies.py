@@ -9,7 +9,7 @@ import zlib
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from models.chat.consent import against_author
+from models.chat.consent import against_author, against_member
 from models.chat.messages import ChatMessage, Sender, Speaker, bare_mention
 from models.chat.wording import Wording, wording
 from models.guild.guild import TEXT_KEPT_FOR, Guild
@@ -84,15 +84,6 @@ class Proxies:
             original.reposted = True
             self._owner_of_name.put(repost.speaker, owner)
 
-    def give_back_reply(self, original: Original) -> None:
-        """One question counts once against the member's rate limit."""
-        reply_times, member_id = self._guild.reply_times, original.message.author_id
-        times = reply_times.get(member_id)
-        if original.cut_short and times and times[-1] >= original.arrived:
-            times.pop()
-            if not times:
-                del reply_times[member_id]
-
     def attributed(self, message: ChatMessage) -> ChatMessage:
         """A repost as its member's message, and a bridge's line with an id for its speaker."""
         if message.quoted and message.quoted.sender is Sender.WEBHOOK:
@@ -117,7 +108,8 @@ class Proxies:
             owners.remove_where(
                 lambda owner: (
                     now - owner.since > TEXT_KEPT_FOR
-                    and owner.member_id not in state.opted_out
+                    and not against_member(self._guild, owner.member_id, ())
+                    and owner.member_id not in state.ignored_by_role
                     and owner.member_id not in state.opted_in_at
                 )
             )

@@ -18,14 +18,14 @@ _WORD_BREAK = re.compile(r"[_\d]+|(?<=[a-z])(?=[A-Z])")
 _SCAM = Refusal(
     "scam", "That message looks like spam or a scam, and a reaction would vouch for it."
 )
-_ALREADY_REACTED = Refusal("already_reacted", "It has already reacted to that message.")
+_ALREADY_REACTED = Refusal("already_reacted", "The bot has already reacted to that message.")
 
 
 def against_reaction(guild: Guild, message: ChatMessage, taken: Container[int]) -> Refusal | None:
     if message.reacted or message.id in taken:
         return _ALREADY_REACTED
     if message.author_id in guild.blockers:
-        return Refusal("reaction_blocked", "That message's author has blocked it.")
+        return Refusal("reaction_blocked", "That message's author has blocked the bot.")
     return against_use(guild, message, Purpose.REACTION)
 
 
@@ -64,7 +64,7 @@ def settle_on(
 ) -> str | Refusal:
     """An admin who `asked` for a reaction gets one even when the model is unsure."""
     if settings.silent_when_unsure and not ranking.sure and not asked:
-        return Refusal("unsure", "It was not sure which emoji would fit.")
+        return Refusal("unsure", "The bot was not sure which emoji would fit.")
     emoji = choose_emoji(ranking, recent, rng)
     if emoji in settings.banned_emoji:
         return Refusal("no_emoji", "No emoji that this server allows was left.")

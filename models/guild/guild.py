@@ -1,13 +1,16 @@
 """Everything that one guild's actor knows."""
 
 import math
-from enum import StrEnum
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from models.chat.conversation import Conversation
 from models.chat.members import LATELY, Concern, Member
 from models.chat.messages import DIRECT_MESSAGES, ChatMessage, GuildInfo, Source, Speaker
+from models.guild.modes import Mode as Mode
+from models.guild.modes import listed_modes
 from models.guild.moods import ASLEEP, MOODS, Mood
+from models.guild.quiet_times import seconds_left
 from models.guild.sleep_hours import sleep_ends
 from models.guild.state import GuildState, Ledger
 from models.moment import DAY, HOUR, MINUTE, Moment, duration
@@ -20,13 +23,15 @@ MAX_MEMBERS = 500
 TEXT_KEPT_FOR = DAY
 _REVISIONS_KEPT_FOR = 10 * MINUTE  # far longer than any fetch may take
 
-
-class Mode(StrEnum):
-    FULL = "full"
-    REACT_ONLY = "react-only"
-    TALK_ONLY = "talk-only"
-    OFF = "off"  # it answers a direct mention and no more
-    SILENT = "silent"
+# Whatever the host's defaults say, a DM gets answers and nothing else, and nobody is told of it.
+_IN_DIRECT_MESSAGES = {
+    "chattiness": 0,
+    "channel_settings": {},
+    "feeds": (),
+    "danger_alert_channel": None,
+    "mood_in_nickname": False,
+    "nickname_follows_persona": False,
+}
 
 
 class Revision(NamedTuple):
@@ -65,30 +70,39 @@ class Guild:
         """Shadow mode spends from a copy, so that it shows the real restraint and costs nothing."""
         return self._shadow_ledger or self.state
 
+    @property
+    def is_direct(self) -> bool:
+        """It holds every DM, each as a channel, so nothing may pass between its channels."""
+        return self.info.id == DIRECT_MESSAGES
+
     def apply_settings(self, now: float) -> None:
         self.settings = self.file.resolve(self.info.id, self.state.settings)
-        modes = dict.fromkeys(self.settings.channels, Mode.FULL)
-        modes |= dict.fromkeys(self.settings.react_only_channels, Mode.REACT_ONLY)
+        if self.is_direct:
+            self.settings = self.settings.model_copy(update=_IN_DIRECT_MESSAGES)
         # [defaults] may list channels of other guilds.
+        modes = listed_modes(self.settings)
         self.modes = {id_: mode for id_, mode in modes.items() if id_ in self.info.channels}
-        self._enabled_since = {id_: self._enabled_since.get(id_, now) for id_ in self.modes}
+        self._enabled_since = {
+            id_: self._enabled_since.get(id_, now) for id_, mode in self.modes.items() if mode.talks
+        }
         if not self.settings.shadow:
             self._shadow_ledger = None
         elif self._shadow_ledger is None:
             self._shadow_ledger = Ledger.model_validate(self.state.model_dump())
 
     def mode(self, channel_id: int, parent_id: int | None = None) -> Mode:
-        unlisted = Mode.FULL if self.info.id == DIRECT_MESSAGES else Mode.OFF
-        return self.modes.get(parent_id or channel_id, unlisted)
+        return self.modes.get(parent_id or channel_id, Mode.FULL if self.is_direct else Mode.OFF)
 
     def settings_in(self, channel_id: int, parent_id: int | None = None) -> GuildSettings:
-        own = self.settings.channel_settings.get(parent_id or channel_id)
-        if own is None:
-            return self.settings
-        return self.settings.model_copy(update={k: v for k, v in own if v is not None})
+        return self.settings.in_channel(parent_id or self.parent_of(channel_id) or channel_id)
+
+    def parent_of(self, channel_id: int) -> int | None:
+        """For a thread that it has lately listened to."""
+        conversation = self.conversations.get(channel_id)
+        return conversation.parent_id if conversation else None
 
     def talks_in(self, conversation: Conversation) -> bool:
-        return self.mode(conversation.channel_id, conversation.parent_id) is Mode.FULL
+        return self.mode(conversation.channel_id, conversation.parent_id).talks
 
     def conversation(
         self, channel_id: int, parent_id: int | None = None, created: float = 0
@@ -115,6 +129,8 @@ class Guild:
         self.revisions.remove_oldest_while(lambda each: now - each.time > _REVISIONS_KEPT_FOR)
 
     def note_talker(self, message: ChatMessage, now: float) -> None:
+        if self.is_direct:  # a name from one DM must not bear on another
+            return
         member = self.members.get(message.author_id) or Member(message.author_id, "", 0, now)
         member.talked(message, now)
         self.members.put(member.id, member)
@@ -153,14 +169,24 @@ class Guild:
 
         `channel_id` is a channel or a thread, which may have a pause of its own.
         """
-        if moment.wall < self.state.paused_until:
-            left = duration(self.state.paused_until - moment.wall)
-            return Refusal("paused", f"It is paused for another {left}.")
-        if urgent:
-            return None
-        if self.state.asleep:
-            return Refusal("asleep", "It is asleep until an admin wakes it.")
-        if self.sleep_hours_end(moment.wall) is not None:
+        reasons = self.inactive_reasons(moment, channel_id)
+        return next((each for each in reasons if not urgent or each.reason == "paused"), None)
+
+    def inactive_reasons(self, moment: Moment, channel_id: int | None = None) -> Iterator[Refusal]:
+        state, wall = self.state, moment.wall
+        if wall < state.paused_until:
+            left = duration(state.paused_until - wall)
+            yield Refusal("paused", f"An admin has paused the bot for another {left}.")
+        ends = state.channels_paused_until
+        if channel_id and (
+            seconds := seconds_left(ends, wall, channel_id, self.parent_of(channel_id))
+        ):
+            left = duration(seconds)
+            yield Refusal(
+                "paused", f"An admin has paused the bot in this channel for another {left}."
+            )
+        if state.asleep:
+            yield Refusal("asleep", "The bot is asleep until an admin wakes it.")
+        elif self.sleep_hours_end(wall) is not None:
             hours, zone = self.settings.sleep_hours, self.settings.time_zone
-            return Refusal("asleep", f"It is asleep: its sleep hours are {hours} ({zone}).")
-        return None
+            yield Refusal("asleep", f"The bot is asleep: its sleep hours are {hours} ({zone}).")

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 class Ledger(BaseModel):
     """What its unprompted messages have used up."""
 
-    unprompted: list[tuple[float, int]] = []  # time and channel, for the last day
+    unprompted: list[tuple[float, int]] = []  # time and channel (a thread's parent), for a day
     awaiting_person: list[int] = []  # channels where an unprompted message is the last word
     ignored: int = 0  # unprompted messages in a row that nobody took up
     engaged: dict[int, float] = {}  # members greeted in the last day
@@ -28,9 +28,14 @@ class GuildState(Ledger):
     asleep: bool = False
     awake_until: float = 0  # woken during sleep hours
     paused_until: float = 0
+    # These three are by channel or thread, and by the wall clock.
+    channels_paused_until: dict[int, float] = {}
+    shushed_until: dict[int, float] = {}
+    backed_off_until: dict[int, float] = {}  # after a thumbs down
     nickname: str | None = None  # the last one that it gave itself
 
     opted_out: set[int] = set()
+    ignored_by_role: dict[int, tuple[int, ...]] = {}  # members, and the ignored roles they had
     # These three are by the chat's clock.
     opted_in_at: dict[int, float] = {}  # what that member wrote earlier stays unread
     last_opt_out_at: float = 0

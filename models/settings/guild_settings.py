@@ -130,6 +130,12 @@ class GuildSettings(BaseModel):
     )
     shadow: bool = Field(False, description="Decide and log as usual, but post nothing")
 
+    def in_channel(self, channel_id: int) -> "GuildSettings":
+        own = self.channel_settings.get(channel_id)
+        if own is None:
+            return self
+        return self.model_copy(update={key: value for key, value in own if value is not None})
+
 
 @dataclass(frozen=True)
 class SettingsFile:
@@ -159,8 +165,10 @@ class SettingsFile:
             if name not in self.feed_names:
                 offered = ", ".join(self.feed_names) or "none yet; the host lists them in [feeds]"
                 raise InputError(f"{place}feeds: there is no feed '{name}'. Feeds: {offered}.")
+        personas = [settings.persona, *(own.persona for own in settings.channel_settings.values())]
         try:
-            resolved(settings.persona, _ANY_DAY, 0).check_fits(self.context_tokens)
+            for persona in filter(None, personas):
+                resolved(persona, _ANY_DAY, 0).check_fits(self.context_tokens)
         except InputError as error:
             raise InputError(f"{place}persona: {error}") from None
         return settings.model_dump(mode="json", include=set(values))
@@ -175,9 +183,12 @@ def keeping_persona(values: Values, current: Persona) -> Values:
     given = values.get("persona")
     if isinstance(given, str):
         given = {"name": MIKU.name, "description": given}
-    return (
-        {**values, "persona": current.model_dump() | given} if isinstance(given, dict) else values
-    )
+    if not isinstance(given, dict):
+        return values
+    # Nobody chose the built-in persona's examples, so another character does not take them over.
+    is_new = given.get("description", current.description) != current.description
+    built_in = {"examples"} if is_new and current.examples == MIKU.examples else set()
+    return {**values, "persona": current.model_dump(exclude=built_in) | given}
 
 
 def explain(error: ValidationError, known_keys: Iterable[str]) -> str:

@@ -73,9 +73,9 @@ class Persona(BaseModel):
         needed, room = fewest_tokens(self.description), context_tokens - RESERVED_TOKENS
         if needed > room:
             raise InputError(
-                f"The persona takes at least {needed:,} tokens, but a context of "
-                f"{context_tokens:,} has room for {room:,}. "
-                "Shorten it, or have the host raise context_tokens."
+                f"The description is too long for the model. It takes at least {needed:,} tokens, "
+                f"but a context of {context_tokens:,} has room for {room:,}. A token is a short word "
+                "or part of one. Shorten it, or have the host raise context_tokens."
             )
 
 
@@ -91,22 +91,13 @@ def estimate_tokens(text: str) -> int:
 MIKU = Persona(
     name="Miku",
     description="A cheerful virtual singer who loves music and cares about her friends.",
-)
-# Kept apart from MIKU, or a persona that an admin types over her would inherit them.
-_MIKU_IN_FULL = MIKU.model_copy(
-    update={
-        "examples": (
-            Example(
-                "what's your favourite season?", "Spring! Everything sounds like it's humming."
-            ),
-            Example(
-                "baking bread tomorrow", "Ooh, what kind? I bet the kitchen will smell amazing."
-            ),
-            Example("how many legs does a spider have?", "Eight! Imagine the dance moves."),
-        )
-    }
+    examples=(
+        Example("what's your favourite season?", "Spring! Everything sounds like it's humming."),
+        Example("baking bread tomorrow", "Ooh, what kind? I bet the kitchen will smell amazing."),
+        Example("how many legs does a spider have?", "Eight! Imagine the dance moves."),
+    ),
 )
 
 
 def in_full(persona: Persona) -> Persona:
-    return _MIKU_IN_FULL if persona == MIKU else persona
+    return persona

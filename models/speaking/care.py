@@ -14,8 +14,10 @@ CONCERN_LASTS = 15 * MINUTE
 CHANNEL_LEFT_ALONE = 30 * MINUTE
 _REPEAT_AFTER = 5 * MINUTE  # for an answer that passes the rate limit, and for an alert
 
-DETAIL = "The message may concern suicide or self-harm, so it answers with a fixed text."
-_SAID_ENOUGH = Refusal("danger", "It has pointed to help twice, and now waits to be addressed.")
+DETAIL = "The message may concern suicide or self-harm, so the bot answers with a fixed text."
+_SAID_ENOUGH = Refusal(
+    "danger", "The bot has pointed to help twice, and now waits until someone speaks to it."
+)
 
 
 def note_danger(guild: Guild, message: ChatMessage, now: float) -> Concern:
@@ -42,12 +44,11 @@ def concern_for(guild: Guild, message: ChatMessage, now: float) -> Concern | Non
 def is_needed(guild: Guild, message: ChatMessage, now: float) -> bool:
     """For the member's own lines, and for another's that quotes such a line or names the member."""
     quoted = message.quoted
+    others = () if guild.is_direct else guild.concerns.values()  # a DM tells nothing of another
     return (
         concern_for(guild, message, now) is not None
         or (quoted is not None and quoted.id in guild.withheld)
-        or any(
-            now < each.until and _names(message.text, each.name) for each in guild.concerns.values()
-        )
+        or any(now < each.until and _names(message.text, each.name) for each in others)
     )
 
 

@@ -35,6 +35,8 @@ class Decision(NamedTuple):
     subject: str = ""  # the topic to open, or what a member has just done
     post: Post | None = None
     fixed_text: str = ""  # posted in place of a model's words
+    addressed: bool = False  # for a silence: the message was meant for the bot
+    parent_id: int | None = None  # if the channel is a thread; filled in when it is published
 
     @property
     def unprompted(self) -> bool:

@@ -11,7 +11,7 @@ from models.chat.members import LATELY, Member
 from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Guild
 from models.guild.moods import MOODS, Mood
-from models.moment import DAY, HOUR, MINUTE, Moment, duration
+from models.moment import DAY, HOUR, MINUTE, Moment, counted, duration
 from models.reading.danger import is_danger
 from models.reading.reading import Reading
 from models.speaking import care, joining, restraint
@@ -26,10 +26,10 @@ STILL_CURRENT = 3 * MINUTE  # an older message is no longer something to join in
 QUIET_ENOUGH_TO_SHARE = 30 * MINUTE
 
 _ADDRESSED = {
-    Addressed.MENTION: "It was mentioned.",
-    Addressed.REPLY: "Someone replied to its message.",
-    Addressed.NAME: "Someone said its name.",
-    Addressed.FOLLOW_UP: "Someone carried on from its last message.",
+    Addressed.MENTION: "Someone mentioned the bot.",
+    Addressed.REPLY: "Someone replied to a message of the bot's.",
+    Addressed.NAME: "Someone said the bot's name.",
+    Addressed.FOLLOW_UP: "Someone went on talking after the bot's last message.",
 }
 
 
@@ -61,6 +61,11 @@ class _Check:
     target: ChatMessage | None  # the message that joining in would answer
     now: float
     rng: random.Random
+
+    def held_back(self, moment: Moment) -> Refusal | None:
+        return restraint.against_unprompted(
+            self.guild, self.conversation, moment, ends_silence=_ends_silence(self)
+        )
 
     def join(self, reason: str, detail: str) -> Decision | None:
         situation, target = self.situation, self.target
@@ -96,7 +101,7 @@ class DecisionEngine:
     def decide(self, situation: Situation, moment: Moment, rng: random.Random) -> Decision:
         guild, conversation, now = self._guild, situation.conversation, moment.now
         urgent = self.is_urgent(situation, now)
-        if inactive := guild.inactive_reason(moment, urgent):
+        if inactive := guild.inactive_reason(moment, urgent, situation.channel_id):
             return silence(situation, inactive)
         if situation.addressed and (message := situation.message):
             if urgent:
@@ -113,16 +118,17 @@ class DecisionEngine:
                 message.author_id,
             )
         if not guild.talks_in(conversation):
-            return silence(situation, Refusal("channel_not_enabled", "It does not talk here."))
+            return silence(
+                situation,
+                Refusal("channel_not_enabled", "The bot is not set to talk in this channel."),
+            )
         mood = MOODS[guild.state.mood]
         check = _Check(situation, guild, conversation, mood, _target(situation, now), now, rng)
         for rule in _RULES:
             if decision := rule(check):
-                refusal = restraint.against_unprompted(
-                    guild, conversation, now, ends_silence=_ends_silence(check)
-                )
+                refusal = check.held_back(moment)
                 return silence(situation, refusal) if refusal else decision
-        return silence(situation, _nothing_to_say(check))
+        return silence(situation, _nothing_to_say(check, moment))
 
     def is_urgent(self, situation: Situation, now: float) -> bool:
         """Whether it is said to the bot by, or about, someone who may be in danger."""
@@ -137,6 +143,7 @@ class DecisionEngine:
         mood, missed = MOODS[self._guild.state.mood], conversation.since_spoke
         return (
             missed >= JOIN_AFTER_MESSAGES
+            and not self._guild.is_direct
             and now - conversation.last_heard <= STILL_CURRENT
             and (missed >= fomo_bar(mood) or conversation.momentum(now) >= momentum_bar(mood))
         )
@@ -172,6 +179,7 @@ def silence(situation: Situation, why: WhyNot) -> Decision:
         why.detail,
         situation.channel_id,
         situation.message,
+        addressed=situation.addressed is not None,
     )
 
 
@@ -197,21 +205,34 @@ def _against_joining(check: _Check) -> Refusal | None:
     )
 
 
-def _has_kept_out(check: _Check) -> bool:
-    conversation = check.conversation
-    return (
-        conversation.since_spoke >= JOIN_AFTER_MESSAGES
-        and check.now - conversation.last_spoke >= JOIN_AFTER_TIME
-    )
+def _spoke_lately(check: _Check) -> Refusal | None:
+    waited, missed = check.now - check.conversation.last_spoke, check.conversation.since_spoke
+    if waited < JOIN_AFTER_TIME:
+        did = "spoke" if check.conversation.said else "began listening"
+        return Refusal(
+            "too_soon",
+            f"The bot {did} here {duration(waited)} ago. It waits at least "
+            f"{duration(JOIN_AFTER_TIME)} before joining in.",
+        )
+    if missed < JOIN_AFTER_MESSAGES:
+        return Refusal(
+            "too_soon",
+            f"People had written only {counted(missed, 'message')} since the bot last spoke here. "
+            f"It waits for at least {JOIN_AFTER_MESSAGES} before joining in.",
+        )
+    return None
 
 
 def _momentum(check: _Check) -> Decision | None:
     momentum, bar = check.conversation.momentum(check.now), momentum_bar(check.mood)
-    if momentum >= bar and _has_kept_out(check) and check.rng.random() < check.mood.impulsiveness:
+    if (
+        momentum >= bar
+        and not _spoke_lately(check)
+        and check.rng.random() < check.mood.impulsiveness
+    ):
         return check.join(
             "momentum",
-            f"The talk ran at {momentum:.1f} times its usual pace here; "
-            f"feeling {check.mood.name}, it joins from {bar:.1f}.",
+            "The talk here was livelier than usual, so the bot joined in.",
         )
     return None
 
@@ -241,10 +262,10 @@ def _engage(check: _Check) -> Decision | None:
 
 def _fomo(check: _Check) -> Decision | None:
     missed, bar = check.conversation.since_spoke, fomo_bar(check.mood)
-    if missed >= bar and _has_kept_out(check):
+    if missed >= bar and not _spoke_lately(check):
         return check.join(
             "fomo",
-            f"{missed} messages passed without it; feeling {check.mood.name}, it joins from {bar}.",
+            f"People had written {missed} messages since the bot last spoke, so it joined in.",
         )
     return None
 
@@ -263,10 +284,11 @@ def _break_silence(check: _Check) -> Decision | None:
     if silent < long_silence(mood):
         return None
     if situation.trigger is Trigger.MESSAGE and check.rng.random() < mood.impulsiveness / 2:
-        return check.join("break_silence", f"It had said nothing here for {duration(silent)}.")
+        return check.join("break_silence", f"The bot had said nothing here for {duration(silent)}.")
     quiet_for = check.now - conversation.last_heard
     if (
         situation.may_open
+        and check.guild.settings.open_topics
         and quiet_for >= 2 * long_silence(mood)
         and check.rng.random() < mood.energy / 4
     ):
@@ -274,7 +296,7 @@ def _break_silence(check: _Check) -> Decision | None:
             situation.trigger,
             Action.GENERAL,
             "break_silence",
-            f"Nobody had written here for {duration(quiet_for)}.",
+            f"Nobody had written here for {duration(quiet_for)}, so the bot opened a topic.",
             situation.channel_id,
             subject=fresh_topic(check.guild.ledger.recent_topics, check.rng),
         )
@@ -296,30 +318,31 @@ def _share(check: _Check) -> Decision | None:
     )
 
 
-def _nothing_to_say(check: _Check) -> Refusal:
+def _nothing_to_say(check: _Check, moment: Moment) -> Refusal:
     conversation, mood = check.conversation, check.mood
     if check.situation.trigger is Trigger.PRESENCE:
-        return Refusal("no_greeting", "It greets a member once a day at most, and not every time.")
+        return Refusal(
+            "no_greeting", "The bot greets a member once a day at most, and not every time."
+        )
     if refusal := _against_joining(check):
         return refusal
+    if check.target is None:
+        return Refusal("no_opening", "There was no fresh message for the bot to join in on.")
     lively = conversation.momentum(check.now) >= momentum_bar(mood)
-    if check.target and (lively or conversation.since_spoke >= fomo_bar(mood)):
-        if _has_kept_out(check):
-            return Refusal(
-                "roll",
-                f"The talk was lively enough, but feeling {mood.name} it takes only "
-                f"{mood.impulsiveness:.0%} of such openings.",
-            )
+    if not lively and conversation.since_spoke < fomo_bar(mood):
         return Refusal(
-            "too_soon",
-            f"It joins in only after {JOIN_AFTER_MESSAGES} messages and "
-            f"{duration(JOIN_AFTER_TIME)} without a word from it.",
+            "no_opening",
+            "Nobody spoke to the bot, and the talk was not lively enough for it to join in.",
         )
-    return Refusal(
-        "no_opening",
-        f"It was not addressed and saw no opening: pace {conversation.momentum(check.now):.1f} "
-        f"times the usual (joins from {momentum_bar(mood):.1f}), messages since it spoke "
-        f"{conversation.since_spoke} (joins from {fomo_bar(mood)}), feeling {mood.name}.",
+    # A limit that would have held anyway is the real cause, whatever the dice said.
+    return (
+        check.held_back(moment)
+        or _spoke_lately(check)
+        or Refusal(
+            "roll",
+            "The talk was lively enough to join, but the bot let this chance pass. While it feels "
+            f"{mood.name}, it takes {mood.impulsiveness:.0%} of such chances.",
+        )
     )
 
 

@@ -32,15 +32,15 @@ _LEADS_TO_MORE = re.compile(r"(?:[:,]|\.\.\.|…)$")
 
 _SCAM = Refusal("scam", "That message looks like spam or a scam.")
 _DANGER = Refusal("danger", "That message may be too serious for small talk.")
-_GRIEF = Refusal("not_its_place", "Someone here has had bad news, so it makes no small talk.")
-_QUARREL = Refusal("not_its_place", "People here are annoyed or at odds, so it keeps out.")
+_GRIEF = Refusal("not_its_place", "Someone here has had bad news, so the bot makes no small talk.")
+_QUARREL = Refusal("not_its_place", "People here are annoyed or at odds, so the bot keeps out.")
 _TROUBLESHOOTING = Refusal(
-    "not_its_place", "People here are working on a problem that it cannot see or try out."
+    "not_its_place", "People here are working on a problem that the bot cannot see or try out."
 )
 _FRAGMENT = Refusal("nothing_to_add", "That message says too little by itself to be answered.")
 _NOTHING = Refusal(
     "nothing_to_add",
-    "It joins in on good news, finished work, hobbies, questions to everyone and a greeting "
+    "The bot joins in on good news, finished work, hobbies, questions to everyone and a greeting "
     "into a silent room, and that message was none of these.",
 )
 

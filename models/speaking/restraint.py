@@ -1,14 +1,14 @@
 """The rules that keep it from talking too much."""
 
-import math
-from bisect import bisect_right
+from typing import NamedTuple
 
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender
 from models.chat.wording import wording
 from models.guild.guild import Guild
 from models.guild.moods import MOODS
-from models.moment import DAY, HOUR, MINUTE, duration
+from models.guild.quiet_times import seconds_left
+from models.moment import DAY, HOUR, MINUTE, Moment, counted, duration
 from models.why_not import Refusal
 
 QUIET_AFTER_START = 2 * MINUTE
@@ -19,56 +19,120 @@ MAX_BACK_OFF_STEPS = 3
 BURST_WINDOW = 10.0
 BRIDGE_TURNS, BRIDGE_WINDOW = 5, 10 * MINUTE
 
+_AFTER_DANGER = Refusal(
+    "danger", "The bot makes no small talk for half an hour after talk of suicide or self-harm."
+)
+_JUST_STARTED = Refusal(
+    "just_started", "The bot has just started, and waits 2 minutes before it speaks unasked."
+)
+_AWAITING_PERSON = Refusal(
+    "awaiting_person", "The bot had the last word here, and waits for someone else to write."
+)
+_JUST_FAILED = Refusal(
+    "just_failed", "The bot's last try at joining in failed, so it waits 5 minutes."
+)
+_NEVER_UNPROMPTED = Refusal(
+    "budget_spent", "The bot is set to speak here only when someone speaks to it."
+)
+_SHARE_OF_TALK = Refusal(
+    "share_of_talk",
+    "The bot joined in here within the last hour, and lets at least 20 messages pass before it "
+    "does so again.",
+)
 
-def budget_left(guild: Guild, now: float) -> int:
+
+class Budget(NamedTuple):
+    """A channel with a chattiness of its own has its own budget. The others share the server's."""
+
+    size: int
+    spent_at: list[float]  # oldest first
+
+    def left(self, now: float) -> int:
+        return max(0, self.size - sum(now - time < DAY for time in self.spent_at))
+
+
+def budget(guild: Guild, channel_id: int | None = None) -> Budget:
+    settings = guild.settings
+    own = {
+        id_: each.chattiness
+        for id_, each in settings.channel_settings.items()
+        if each.chattiness is not None
+    }
     spoken = guild.ledger.unprompted
-    spent = len(spoken) - bisect_right(spoken, (now - DAY, math.inf))
-    return max(0, guild.settings.chattiness - spent)
-
-
-def least_gap(guild: Guild) -> float:
-    return DAY / guild.settings.chattiness / 2
-
-
-def gap(guild: Guild) -> float:
-    """The time between unprompted messages: longer in a low mood, and when it is ignored."""
-    back_off = 1 + min(guild.ledger.ignored, MAX_BACK_OFF_STEPS) / 2
-    return least_gap(guild) * (2 - MOODS[guild.state.mood].energy) * back_off
+    if channel_id is not None and channel_id in own:
+        return Budget(own[channel_id], [time for time, id_ in spoken if id_ == channel_id])
+    return Budget(settings.chattiness, [time for time, id_ in spoken if id_ not in own])
 
 
 def against_unprompted(
-    guild: Guild, conversation: Conversation, now: float, *, ends_silence: bool
+    guild: Guild, conversation: Conversation, moment: Moment, *, ends_silence: bool
 ) -> Refusal | None:
-    ledger, chattiness = guild.ledger, guild.settings.chattiness
+    ledger, now = guild.ledger, moment.now
+    channel_id, parent_id = conversation.channel_id, conversation.parent_id
     if now < conversation.left_alone_until:
-        return Refusal(
-            "danger", "It keeps out for half an hour after talk of suicide or self-harm."
-        )
+        return _AFTER_DANGER
+    if hushed := asked_to_hush(guild, channel_id, parent_id, moment.wall):
+        return hushed
     if now - guild.started < QUIET_AFTER_START:
-        return Refusal("just_started", "It says nothing unprompted for 2 minutes after a start.")
-    if conversation.channel_id in ledger.awaiting_person:
-        return Refusal("awaiting_person", "Nobody has written since its last unprompted message.")
+        return _JUST_STARTED
+    if channel_id in ledger.awaiting_person:
+        return _AWAITING_PERSON
     if now - guild.unprompted_failed_at < QUIET_AFTER_FAILURE:
-        return Refusal("just_failed", "Its last unprompted message failed, so it waits 5 minutes.")
-    if not budget_left(guild, now):
-        return Refusal("budget_spent", f"It has used its {chattiness} unprompted messages a day.")
-    if not ledger.unprompted:
-        return None
-    # Someone who speaks into a silent room is not left hanging because of the back-off.
-    needed = least_gap(guild) if ends_silence else gap(guild)
-    waited = now - ledger.unprompted[-1][0]
-    if waited < needed:
-        return Refusal(
-            "too_soon",
-            f"It spoke unprompted {duration(waited)} ago and leaves {duration(needed)} "
-            f"between such messages (not taken up lately: {ledger.ignored}).",
-        )
-    if conversation.since_unprompted < TALK_BETWEEN_UNPROMPTED and any(
-        channel == conversation.channel_id and now - time <= HOUR
-        for time, channel in ledger.unprompted
+        return _JUST_FAILED
+    if refusal := _against_spending(
+        guild, budget(guild, parent_id or channel_id), now, ends_silence
     ):
-        return Refusal("share_of_talk", "It stays under 10% of a channel's talk in any hour.")
+        return refusal
+    if conversation.since_unprompted < TALK_BETWEEN_UNPROMPTED and any(
+        id_ in (channel_id, parent_id) and now - time <= HOUR for time, id_ in ledger.unprompted
+    ):
+        return _SHARE_OF_TALK
     return None
+
+
+def asked_to_hush(
+    guild: Guild, channel_id: int, parent_id: int | None, wall: float
+) -> Refusal | None:
+    for ends, reason, cause in (
+        (guild.state.shushed_until, "shushed", "used /shush"),
+        (guild.state.backed_off_until, "backed_off", "gave the bot a thumbs down"),
+    ):
+        if left := seconds_left(ends, wall, channel_id, parent_id):
+            return Refusal(
+                reason,
+                f"A member {cause} here, so for another {duration(left)} the bot speaks only "
+                "when someone speaks to it.",
+            )
+    return None
+
+
+def _against_spending(
+    guild: Guild, budget: Budget, now: float, ends_silence: bool
+) -> Refusal | None:
+    if not budget.size:
+        return _NEVER_UNPROMPTED
+    if not budget.left(now):
+        return Refusal(
+            "budget_spent",
+            f"The bot speaks without being asked at most {counted(budget.size, 'time')} a day, "
+            "and has reached that limit.",
+        )
+    if not budget.spent_at:
+        return None
+    needed, waited = DAY / budget.size / 2, now - budget.spent_at[-1]
+    # The wait is longer in a low mood and when it is ignored, but someone who speaks into a
+    # silent room is not left hanging because of that.
+    ignored = 0 if ends_silence else min(guild.ledger.ignored, MAX_BACK_OFF_STEPS)
+    if not ends_silence:
+        needed *= (2 - MOODS[guild.state.mood].energy) * (1 + ignored / 2)
+    if waited >= needed:
+        return None
+    longer = " That is longer than usual, because nobody answered last time." if ignored else ""
+    return Refusal(
+        "too_soon",
+        f"The bot last spoke without being asked {duration(waited)} ago, and waits at least "
+        f"{duration(needed)} before doing so again.{longer}",
+    )
 
 
 def against_reply(
@@ -80,13 +144,14 @@ def against_reply(
         and abs(message.time - answered.time) <= BURST_WINDOW
         and hash(wording(message.text)) == answered.wording_hash
     ):
-        return Refusal("burst", "It has just answered the same words.")
+        return Refusal("burst", "The bot has just answered the same words.")
     if message.sender is Sender.WEBHOOK:
         most, window = BRIDGE_TURNS, BRIDGE_WINDOW
     else:
         most, window = guild.settings.replies_per_minute, MINUTE
     if sum(now - time < window for time in guild.reply_times.get(message.author_id, ())) >= most:
         return Refusal(
-            "rate_limited", f"It answers one sender at most {most} times in {duration(window)}."
+            "rate_limited",
+            f"The bot answers one person at most {counted(most, 'time')} in {duration(window)}.",
         )
     return None

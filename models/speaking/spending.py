@@ -1,5 +1,7 @@
 """What a decision to speak costs. It is reserved at once, and spent only on delivery."""
 
+import math
+
 from models.chat.addressing import Addressed
 from models.chat.conversation import Answered, Conversation, Exchange
 from models.chat.wording import wording
@@ -20,7 +22,7 @@ class Reservation:
     ) -> None:
         self._guild, self._conversation, self._decision = guild, conversation, decision
         self._ledger = ledger = guild.ledger  # shadow mode may be switched before this is settled
-        self._entry = (now, conversation.channel_id)
+        self._entry = (now, conversation.parent_id or conversation.channel_id)
         message = decision.message
         if decision.action is Action.REPLY and message is not None:
             # A rate limit bounds work, so a failure does not give this back.
@@ -77,10 +79,13 @@ class Reservation:
             conversation.exchange = self._exchange_before
 
 
-def give_back_reply(guild: Guild, author_id: int) -> None:
-    """For a reply that gives way to the next piece of the same thought."""
-    if earlier := guild.reply_times.pop(author_id, [])[:-1]:
-        guild.reply_times.put(author_id, earlier)
+def give_back_reply(guild: Guild, author_id: int, since: float = -math.inf) -> None:
+    """One question counts once against the rate limit, though it is added to or reposted."""
+    times = guild.reply_times.get(author_id)
+    if times and times[-1] >= since:
+        times.pop()
+        if not times:
+            del guild.reply_times[author_id]
 
 
 def note_person(guild: Guild, channel_id: int) -> bool:

@@ -76,7 +76,7 @@ class Said(NamedTuple):
 
 def said_in(guild: Guild, message: ChatMessage, reading: Reading) -> Said:
     words = _words(_CUSTOM_EMOJI.sub(" ", message.text))
-    for name in sorted(map(_words, own_names(guild)), key=len, reverse=True):
+    for name in sorted(map(_words, own_names(guild, message)), key=len, reverse=True):
         if name:
             words = re.sub(rf"(?<![a-z]){re.escape(name.strip())}(?![a-z])", " ", words)
     return Said(message.text.strip(), _spaced(words.split()), reading)
