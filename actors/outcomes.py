@@ -60,6 +60,23 @@ class Alerted:
 
 
 @dataclass(frozen=True, slots=True)
+class MessageRemoved:
+    """One of the bot's own, at a member's cross mark."""
+
+    channel_id: int
+    message_id: int
+    why_not: WhyNot | None
+    shadow: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PictureNotSeen:
+    channel_id: int
+    message_id: int
+    why: WhyNot
+
+
+@dataclass(frozen=True, slots=True)
 class EmojiRefused:
     emoji: str
     code: int | None
@@ -86,6 +103,8 @@ Outcome = (
     | Posted
     | NotDone
     | Alerted
+    | MessageRemoved
+    | PictureNotSeen
     | EmojiRefused
     | MoodChanged
     | GuildChanged

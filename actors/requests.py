@@ -124,6 +124,16 @@ class Why:
 
 
 @dataclass(frozen=True, slots=True)
+class CatchUp:
+    """The adapter has checked that the member may read this channel's history."""
+
+    member_id: int
+    channel_id: int
+    parent_id: int | None = None
+    role_ids: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class GetStats:
     pass
 
@@ -162,7 +172,9 @@ Adjustment = (
 )
 Change = ConsentChange | Adjustment
 Report = Why | GetStatus | GetSettings | GetStats
-Request = React | SpeakNow | SharePost | Change | Report | NoteRequest | LoreRequest | AwaitIdle
+Request = (
+    React | SpeakNow | SharePost | CatchUp | Change | Report | NoteRequest | LoreRequest | AwaitIdle
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from actors.inference.port import JobDone, ModelReady, WriterTraits
 from actors.ports import CALLED_BACK
 from models.chat.messages import ChatMessage, Sender
+from models.pictures.picture import PICTURE_GONE
 from models.reading.reading import Reading
 from models.why_not import Failure
 from models.work import Completion, ReadRequest
@@ -102,6 +103,7 @@ class RecordingChat:
         self.messages, self.reactions, self.sent, self.nicknames = {}, [], [], []
         self.typing_in, self.obstacles, self.react_failures, self.send_failures = set(), {}, [], []
         self.holding, self.held = set(), []
+        self.files, self.rename_failures = {}, []
 
     def now(self):
         return self.clock.now() + self.ahead
@@ -146,6 +148,9 @@ class RecordingChat:
         )
         self._call("read", lambda: found, done)
 
+    def picture(self, place, message_id, picture, done):
+        done(self.files.get(picture.key, PICTURE_GONE))
+
     def as_it_stands(self, message):
         if message.quoted is None:
             return message
@@ -167,8 +172,10 @@ class RecordingChat:
         )
 
     def rename(self, guild_id, nickname, done):
-        self.nicknames.append(nickname)
-        done(None)
+        why_not = self.rename_failures.pop(0) if self.rename_failures else None
+        if why_not is None:
+            self.nicknames.append(nickname)
+        done(why_not)
 
     def answer(self, call):
         self.held.remove(call)

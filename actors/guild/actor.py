@@ -155,7 +155,7 @@ class GuildActor(Actor[events.GuildMessage]):
                 ask.respond(reports.settings(context))
             case requests.Why():
                 ask.respond(reports.why(context, self._outcomes, request))
-            case requests.GetStats():
+            case requests.GetStats() | requests.CatchUp():
                 ask.respond(Answer("Nothing has been counted."))
             case _ if isinstance(request, NoteRequest):
                 self._open_asks.append(ask)
@@ -180,7 +180,7 @@ class GuildActor(Actor[events.GuildMessage]):
 
     def _adjust(self, change: requests.Adjustment, ask: Ask) -> None:
         context, guild = self._context, self._context.guild
-        was_shadow = guild.settings.shadow
+        before = guild.settings
         try:
             text = controls.apply(guild, change, context.clock.moment())
         except InputError as error:
@@ -188,7 +188,9 @@ class GuildActor(Actor[events.GuildMessage]):
             return
         self._apply_settings()
         self._stop_unwanted_tasks()
-        if guild.settings.shadow != was_shadow:
+        if before.memory and not guild.settings.memory:
+            self._eraser.stored_text()
+        if guild.settings.shadow != before.shadow:
             self._forget_all()
         keep_nickname(context, self._tasks, try_now=True)
         self._store(ask, text)

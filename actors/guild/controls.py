@@ -18,10 +18,11 @@ def apply_consent(state: GuildState, change: requests.ConsentChange, chat_now: f
     if change.opted_out:
         consent.opt_out(state, change.member_id, at)
         return (
-            "You have opted out: the bot will not react to you, talk to you or read your messages."
+            "You have opted out: the bot will not react to you, talk to you or read your "
+            "messages here."
         )
     consent.opt_in(state, change.member_id, at)
-    return "You have opted back in. The bot reads what you write from now on."
+    return "You have opted back in. The bot reads what you write here from now on."
 
 
 def apply(guild: Guild, change: requests.Adjustment, moment: Moment) -> str:

@@ -26,8 +26,8 @@ def change(guild: Guild, values: Values) -> str:
     checked = guild.file.check(keeping_persona(values, guild.settings.persona))
     for key in (*MODE_SETTINGS.values(), "channel_settings"):
         # One that is there already may have been deleted, which must not block other changes.
-        for channel_id in set(map(int, checked.get(key, ()))) - set(getattr(guild.settings, key)):
-            check_channel(guild, channel_id, key)
+        for channel_id in set(checked.get(key, ())) - set(guild.state.settings.get(key, ())):
+            check_channel(guild, int(channel_id), key)
     if alert_channel := checked.get("danger_alert_channel"):
         _check_alert_channel(guild, int(alert_channel))
     if str(guild.info.id) in checked.get("ignored_roles", ()):

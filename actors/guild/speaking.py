@@ -12,6 +12,7 @@ from actors.requests import Respond, SharePost, SpeakNow
 from models.chat.addressing import Addressed, aimed_at_someone_else
 from models.chat.messages import ChatMessage, Presence
 from models.guild.guild import Mode
+from models.memory.note_wishes import wish_in
 from models.reading.reading import Reading
 from models.speaking import joining, turns
 from models.speaking.decision import Action, Decision, Trigger
@@ -60,6 +61,8 @@ class Speaking:
             self.thoughts.withdraw(message)
             self._queue.withdraw(message)
             self._decide(situation)
+        elif addressed and not why_not and wish_in(self._context.guild, message, read.reading):
+            self._decide(situation, waits=False)  # a note needs no model, and stands by itself
         elif self._obeys_stop(situation, message):
             self._outcomes.stay_silent(silence(situation, _TOLD_TO_STOP))
         elif why_not:
@@ -184,14 +187,14 @@ class Speaking:
     def _closed(self, channel_id: int) -> WhyNot | None:
         return self._context.chat.obstacle(self._context.place(channel_id), "send")
 
-    def _decide(self, situation: Situation) -> None:
+    def _decide(self, situation: Situation, waits: bool = True) -> None:
         context, models = self._context, self._context.models
         if not situation.addressed and situation.trigger is not Trigger.PRESENCE:
             situation = self._with_readings(situation)
-        urgent = self._engine.is_urgent(situation, context.clock.now())  # it waits for nothing
-        if not urgent and self._queue.is_writing_in(situation.channel_id):
+        waits = waits and not self._engine.is_urgent(situation, context.clock.now())
+        if waits and self._queue.is_writing_in(situation.channel_id):
             decision = silence(situation, _WRITING)
-        elif not urgent and len(self._tasks.of(Work.MESSAGE)) >= MAX_CHANNELS_AT_ONCE:
+        elif waits and len(self._tasks.of(Work.MESSAGE)) >= MAX_CHANNELS_AT_ONCE:
             decision = silence(situation, _BUSY)
         else:
             decision = self._engine.decide(situation, context.clock.moment(), context.rng)

@@ -68,10 +68,18 @@ def _describe(outcome: Outcome) -> LogEvent:
                 return LogEvent("error", f"{kind_of(decision)}.failed", fields)
             return LogEvent("info", f"{kind_of(decision)}.skipped", fields)
         case outcomes.Alerted(channel_id, message_id, why_not, shadow):
-            fields = {"channel_id": str(channel_id), "message_id": str(message_id)}
+            fields = _ids(channel_id, message_id)
             if why_not:
                 return LogEvent("error", "alert.failed", fields | _because(why_not))
             return LogEvent("info", "alert.sent", fields | {"shadow": shadow})
+        case outcomes.MessageRemoved(channel_id, message_id, why_not, shadow):
+            fields = _ids(channel_id, message_id)
+            if why_not:
+                return LogEvent("error", "removal.failed", fields | _because(why_not))
+            return LogEvent("info", "message.removed", fields | {"shadow": shadow or None})
+        case outcomes.PictureNotSeen(channel_id, message_id, why):
+            fields = _ids(channel_id, message_id)
+            return LogEvent("warning", "picture.unseen", fields | _because(why))
         case outcomes.EmojiRefused(emoji, code):
             return LogEvent("warning", "emoji.refused", {"emoji": emoji, "code": code})
         case outcomes.MoodChanged(mood):
@@ -82,6 +90,10 @@ def _describe(outcome: Outcome) -> LogEvent:
             return LogEvent("info", "flood.skimmed", {"count": count})
         case _:
             assert_never(outcome)
+
+
+def _ids(channel_id: int, message_id: int) -> Fields:
+    return {"channel_id": str(channel_id), "message_id": str(message_id)}
 
 
 def _about(decision: Decision, decision_id: str | None, seconds: float | None = None) -> Fields:

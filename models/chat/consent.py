@@ -8,6 +8,7 @@ from enum import Enum, auto
 from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import Guild, Mode
 from models.guild.state import GuildState
+from models.memory.note_wishes import shows_a_note
 from models.reading.danger import has_danger_phrase
 from models.why_not import Refusal
 
@@ -31,6 +32,7 @@ _NOT_A_LISTENER = Refusal(
     "That message is from another bot, or from a member who has opted out or is ignored.",
 )
 _FORGOTTEN = Refusal("forgotten", "The bot has been told to forget that message.")
+_ABOUT_A_NOTE = Refusal("forgotten", "A member's note is shown to nobody else.")
 _NO_TEXT = Refusal("no_text", "That message has no text.")
 _EXTRAS_WITHHELD = "[attachment: you can't see it]"
 MAX_IGNORED_BY_ROLE = 5000
@@ -61,6 +63,8 @@ def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal
             return NOT_ENABLED
         case Purpose.CONTEXT if _speaks_of_danger(guild, message):
             return WITHHELD
+        case Purpose.CONTEXT if message.id in guild.erased_lines or shows_a_note(guild, message):
+            return _ABOUT_A_NOTE
     words = message.shown if purpose is Purpose.CONTEXT else message.text
     return None if words else _NO_TEXT
 

@@ -36,9 +36,9 @@ _NEIGHBOURS = {
 _NO_ARTICLE = r"(?<!\ba )(?<!\ban )(?<!\bthe )"
 
 
-def own_names(guild: Guild, message: ChatMessage) -> tuple[str, ...]:
+def own_names(guild: Guild, message: ChatMessage | None = None) -> tuple[str, ...]:
     """The persona's name comes first, even if it is not one to answer to."""
-    persona = _persona_near(guild, message)
+    persona = _persona_near(guild, message) if message else guild.settings.persona
     return tuple(dict.fromkeys((persona.name, *answered_names(persona, guild.info.bot_name))))
 
 

@@ -74,8 +74,8 @@ class Persona(BaseModel):
         if needed > room:
             raise InputError(
                 f"The description is too long for the model. It takes at least {needed:,} tokens, "
-                f"but a context of {context_tokens:,} has room for {room:,}. A token is a short word "
-                "or part of one. Shorten it, or have the host raise context_tokens."
+                f"but a context of {context_tokens:,} has room for {room:,}. A token is a short "
+                "word or part of one. Shorten it, or have the host raise context_tokens."
             )
 
 

@@ -336,8 +336,8 @@ def _nothing_to_say(check: _Check, moment: Moment) -> Refusal:
         )
     # A limit that would have held anyway is the real cause, whatever the dice said.
     return (
-        check.held_back(moment)
-        or _spoke_lately(check)
+        _spoke_lately(check)
+        or check.held_back(moment)
         or Refusal(
             "roll",
             "The talk was lively enough to join, but the bot let this chance pass. While it feels "

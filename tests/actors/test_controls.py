@@ -211,17 +211,16 @@ def test_shadow_mode_decides_and_logs_but_posts_nothing(world):
     assert world.model.last_history == ["hello", "for real"]
 
 
-def test_why_gives_the_rule_the_numbers_and_the_budget(world):
+def test_why_gives_the_cause_and_the_budget(world):
     world.set(chattiness=12)
     world.wait(10 * MINUTE)
     world.post("ana", "just chatting")
     silent = world.ask(requests.Why(GENERAL)).text
-    assert "no_opening" in silent
-    assert "messages since it spoke 1 (joins from 36)" in silent
+    assert "the bot stayed quiet. Nobody spoke to the bot, and the talk was not lively" in silent
     assert "12 of 12" in silent
     while not world.chat.sent:
         world.wait(5)
         world.post("ben", "more chatting")
-    assert "times its usual pace" in world.ask(requests.Why(GENERAL)).text
+    assert "livelier than usual" in world.ask(requests.Why(GENERAL)).text
     assert "11 of 12" in world.ask(requests.Why(GENERAL)).text
     assert "not enabled" in world.ask(requests.Why(SIDE)).text

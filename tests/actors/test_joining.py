@@ -86,4 +86,4 @@ def test_in_lively_talk_a_silence_names_the_rule_that_held_it_back(world):
     world.ping("ana", "hello")
     for number in range(30):
         world.post("ben", f"remark {number}")
-    assert "without a word from it" in world.events("decision", action="none")[-1]["detail"]
+    assert "waits at least 5 minutes" in world.events("decision", action="none")[-1]["detail"]
