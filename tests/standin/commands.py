@@ -15,7 +15,7 @@ from tests.standin.world import locked
 
 SLASH, MESSAGE_MENU = 1, 3
 IN_GUILD, IN_DM = 0, 1
-SUBCOMMAND, GROUP, USER, CHANNEL, ROLE, ATTACHMENT = 1, 2, 6, 7, 8, 11
+SUBCOMMAND, GROUP, USER, CHANNEL, ROLE, MENTIONABLE, ATTACHMENT = 1, 2, 6, 7, 8, 9, 11
 PLAIN_TYPES = {3: (str,), 4: (int,), 5: (bool,), 10: (int, float)}
 
 
@@ -155,6 +155,8 @@ class Commands:
             _check_plain(option, value)
             return value
         id = str(self.world.snowflake() if type == ATTACHMENT else value.id)
+        if type == MENTIONABLE:
+            type = USER if hasattr(value, "user") else ROLE
         if type == CHANNEL:
             offered = option.get("channel_types") or [value.kind]
             assert value.kind in offered, f"{option['name']} takes channel types {offered}"

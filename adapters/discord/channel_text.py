@@ -1,0 +1,29 @@
+"""What the bot does in a channel, and which permissions it lacks for that, in words."""
+
+import discord
+
+from actors.ports import Use
+from adapters.discord import permissions
+from models.guild.guild import Mode
+
+MODE_LABELS = {
+    Mode.FULL: "reacts and talks",
+    Mode.REACT_ONLY: "only reacts, and answers mentions",
+    Mode.TALK_ONLY: "talks, and never reacts",
+    Mode.OFF: "only answers mentions",
+    Mode.SILENT: "stays silent, even when mentioned",
+}
+_USES: dict[Mode, tuple[Use, ...]] = {
+    Mode.FULL: ("react", "send"),
+    Mode.REACT_ONLY: ("react",),
+    Mode.TALK_ONLY: ("read", "send"),
+}
+
+
+def missing_permissions(guild: discord.Guild | None, channel_id: int, mode: Mode) -> str:
+    """A warning, or nothing."""
+    channel = guild.get_channel(channel_id) if guild else None
+    lacking = permissions.missing(channel, _USES.get(mode, ())) if channel else []
+    if not lacking:
+        return ""
+    return f"⚠️ The bot needs these permissions in <#{channel_id}>: {', '.join(lacking)}."

@@ -1,0 +1,72 @@
+"""/guildmate status and /guildmate stats, in sentences."""
+
+import discord
+
+from actors.requests import Answer
+from adapters.discord.channel_text import MODE_LABELS, missing_permissions
+from adapters.discord.interactions import plain
+from models.guild.status import ChannelStats, ChannelStatus
+from models.moment import duration
+
+_TIMERS = {
+    "autonomous_reaction": "may react to an earlier message",
+    "autonomous_speaking": "may speak up by itself",
+}
+
+
+def status(guild: discord.Guild | None, answer: Answer) -> str:
+    report = answer.status
+    assert report is not None
+    lines = [
+        f"**{plain(report.persona)}** feels {report.mood} {report.mood_emoji}",
+        plain(report.state_detail),
+        "Shadow mode is on: the bot decides as usual, but posts nothing." if report.shadow else "",
+        f"The bot has {report.budget_left} of {report.chattiness} unprompted messages left for "
+        "these 24 hours. Answers to members do not count.",
+        *(
+            f"In {duration(report.timers[job])} the bot {does}."
+            for job, does in _TIMERS.items()
+            if job in report.timers and report.state == "awake"
+        ),
+        "**Channels**",
+        *map(_channel, report.channels),
+        "Anywhere else, the bot only answers mentions."
+        if report.channels
+        else "None is chosen yet, so the bot only answers mentions. Run /guildmate setup.",
+        *(missing_permissions(guild, each.id, each.mode) for each in report.channels),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def stats(answer: Answer) -> str:
+    report = answer.stats
+    assert report is not None
+    lines = [f"**The last {report.days} days**", *map(_counts, report.channels)]
+    if not report.channels:
+        lines.append("The bot has not spoken or reacted in that time.")
+    if report.favourite_emoji:
+        counts = ", ".join(f"{emoji} {count:,}" for emoji, count in report.favourite_emoji[:10])
+        lines.append(f"Members' favourite reactions: {counts}")
+    return "\n".join(lines)
+
+
+def _channel(channel: ChannelStatus) -> str:
+    line = f"- <#{channel.id}>: the bot {MODE_LABELS[channel.mode]}."
+    if channel.paused_for:
+        line += f" It is paused there for another {duration(channel.paused_for)}."
+    if channel.shushed_for:
+        line += f" After a /shush, it will not speak unasked for {duration(channel.shushed_for)}."
+    return line
+
+
+def _counts(channel: ChannelStats) -> str:
+    said, reactions = _counted(channel.said, "message"), _counted(channel.reactions, "reaction")
+    return (
+        f"- <#{channel.id}>: the bot posted {said} ({channel.unprompted:,} unprompted) and added "
+        f"{reactions}. Members answered {channel.answered:,} and ignored {channel.ignored:,}, "
+        f"and gave {channel.thumbs_up:,} 👍 and {channel.thumbs_down:,} 👎."
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
