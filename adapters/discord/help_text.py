@@ -13,6 +13,7 @@ class Facts:
     host: HostSettings
     settings: Mapping[str, Any]  # empty if the server's actor is down
     in_server: bool
+    has_reader: bool  # without one, the chat model judges every message
 
     @property
     def reads_here(self) -> bool:
@@ -46,7 +47,7 @@ def overview(facts: Facts) -> str:
             facts.host.direct_messages and "You can also send the bot a direct message.",
             "Admins start with `/guildmate setup`.",
         ]
-    return "\n".join(filter(None, lines))
+    return "\n".join(line for line in lines if line)
 
 
 def privacy(facts: Facts, policy_url: str | None) -> str:
@@ -55,14 +56,14 @@ def privacy(facts: Facts, policy_url: str | None) -> str:
         *(f"- {line}" for line in _read(facts) if line),
         "**What the bot keeps**",
         *(f"- {line}" for line in _kept(facts) if line),
-        "**Where it goes**",
-        f"{_destination(facts.host)} The bot trains no model on your messages.",
+        "**Where it goes** (the host is whoever runs this bot)",
+        f"{_destination(facts)} The bot trains no model on your messages.",
         "**Your choices**",
         "`/optout` stops the bot reading your messages here, and deletes your notes and the "
         "messages of yours that it remembers. A message that you delete is not used again.",
         policy_url and f"The full privacy policy: <{policy_url}>",
     ]
-    return "\n".join(filter(None, lines))
+    return "\n".join(line for line in lines if line)
 
 
 def _introduction(facts: Facts) -> str:
@@ -120,18 +121,18 @@ def _kept(facts: Facts) -> list[str | None]:
         "The ids of members who opted out, whom admins have it ignore, or whom it greeted today.",
         "Counts of reactions and answers, without text or names." if facts.in_server else None,
         decisions if host.keep_decisions_days else None,
-        "A log that **includes the text of messages**, kept as long as the bot's operator chooses."
+        "A log that **includes the text of messages**, kept as long as the host chooses."
         if host.log_text
         else "A log without message text or members' names.",
     ]
 
 
-def _destination(host: HostSettings) -> str:
-    if host.model_url is None:
-        return "The language models run on the operator's own machine, and chat goes nowhere else."
-    sent = "Every message that the bot reads" if _has_no_reader(host) else "A conversation"
-    why = "" if _has_no_reader(host) else " that the bot writes in"
-    return (
-        f"{sent}{why} is sent to a model server that the bot's operator chose, along with any "
-        "note that an answer needs."
+def _destination(facts: Facts) -> str:
+    if facts.host.model_url is None:
+        return "The language models run on the host's own machine, and chat goes nowhere else."
+    sent = (
+        "A conversation that the bot writes in or sums up"
+        if facts.has_reader
+        else "Every message that the bot reads"
     )
+    return f"{sent} is sent, with any notes that fit it, to a model server chosen by the host."

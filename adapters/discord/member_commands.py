@@ -37,7 +37,8 @@ def add_member_commands(
 ) -> None:
     async def facts(interaction: Interaction) -> help_text.Facts:
         values = setting_values(await ask(actors, interaction, requests.GetSettings()))
-        return help_text.Facts(host, values, in_server=interaction.guild_id is not None)
+        in_server, has_reader = interaction.guild_id is not None, "reader" in actors.model_states
+        return help_text.Facts(host, values, in_server, has_reader)
 
     @tree.command(name="help", description="What the bot does, and the commands that you can use")
     @also_in_dms
@@ -93,7 +94,9 @@ def add_member_commands(
         request = Remember(interaction.user.id, note, channel_id, parent_id, private, roles)
         await relay(actors, interaction, request)
 
-    @tree.command(description="List, correct, export or delete the notes that the bot keeps for you")
+    @tree.command(
+        description="List, correct, export or delete the notes that the bot keeps for you"
+    )
     @also_in_dms
     async def memories(interaction: Interaction) -> None:
         await show(notes, interaction, await notes.page(interaction))

@@ -1,6 +1,5 @@
 """/react, and the same from a message's context menu."""
 
-import re
 from typing import Any
 
 import discord
@@ -9,13 +8,8 @@ from discord import app_commands
 from actors import requests
 from adapters.actor_system import ActorSystem
 from adapters.discord.interactions import admin_only, relay, where
+from adapters.message_link import parse_message
 from models.errors import InputError
-
-_MESSAGE = re.compile(
-    r"<?(?:https?://[\w.]+/channels/(?P<guild>\d+)/)?(?:(?P<channel>\d{1,19})[/-])?"
-    r"(?P<message>\d{1,19})/?>?",
-    re.ASCII,
-)
 
 
 def add_react_commands(tree: app_commands.CommandTree[Any], actors: ActorSystem) -> None:
@@ -36,12 +30,8 @@ def _react_request(interaction: discord.Interaction, typed: str | None) -> reque
     if typed is None:
         channel_id, parent_id = where(interaction)
         return requests.React(channel_id, None, parent_id)
-    match = _MESSAGE.fullmatch(typed.strip())
-    if match is None:
-        raise InputError(
-            "That is not a message's link or id. Use Copy Message Link on the message."
-        )
-    if match["guild"] and int(match["guild"]) != interaction.guild_id:
+    named = parse_message(typed)
+    if named.guild_id not in (None, interaction.guild_id):
         raise InputError("That message is in another server.")
-    channel_id, parent_id = where(interaction, int(match["channel"] or 0))
-    return requests.React(channel_id, int(match["message"]), parent_id)
+    channel_id, parent_id = where(interaction, named.channel_id or 0)
+    return requests.React(channel_id, named.message_id, parent_id)

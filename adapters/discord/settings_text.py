@@ -67,7 +67,7 @@ def _own_values(channel_id: str, own: Mapping[str, Any]) -> str:
         chattiness is not None and f"chattiness {chattiness}",
         own.get("persona") and f"the persona {plain(own['persona']['name'])}",
     ]
-    listed = ", ".join(filter(None, parts)) or "the server's values"
+    listed = ", ".join(part for part in parts if part) or "the server's values"
     return f"<#{channel_id}> has {listed}"
 
 

@@ -23,9 +23,7 @@ LIVELINESS_LABELS = {
     Liveliness.NORMAL: "reacts often, joins in and opens a topic now and then",
     Liveliness.LIVELY: "reacts and joins in the most",
 }
-_CHANNEL_TYPES = [
-    discord.ChannelType[name] for name in ("text", "news", "forum", "media", "voice")
-]
+_CHANNEL_TYPES = [discord.ChannelType[name] for name in ("text", "news", "forum", "media", "voice")]
 _COMMON_ZONES = (
     "UTC",
     *(f"America/{city}" for city in ("Los_Angeles", "Denver", "Mexico_City", "Chicago")),
@@ -178,7 +176,8 @@ def _channel_lines(interaction: Interaction, status: GuildStatus) -> Sequence[st
     warnings = [missing_permissions(interaction.guild, c.id, c.mode) for c in status.channels]
     modes = [f"- <#{each.id}>: the bot {MODE_LABELS[each.mode]}" for each in status.channels]
     lines = [*filter(None, warnings), *modes]
-    shown, room = [], _ROOM_FOR_CHANNELS
+    shown: list[str] = []
+    room = _ROOM_FOR_CHANNELS
     for line in lines:
         room -= len(line) + 1
         if room < 0:

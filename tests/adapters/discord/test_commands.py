@@ -6,11 +6,35 @@ from adapters.discord.interactions import NOT_ADMIN
 from tests.standin import Upload
 
 
+def _subcommands(group, path):
+    for each in group["options"]:
+        if each["type"] == 2:
+            yield from _subcommands(each, f"{path} {each['name']}")
+        else:
+            yield f"{path} {each['name']}", each.get("options", ())
+
+
+def test_commands_are_installed_for_servers_and_only_a_members_own_work_in_dms(room):
+    commands = room.discord.commands.registered
+    assert all(each["integration_types"] == [0] for each in commands)
+    assert {each["name"] for each in commands if each["contexts"] != [0]} == {
+        *("help", "privacy", "why", "optout", "optin", "remember", "memories")
+    }
+    assert not any(2 in each["contexts"] for each in commands)
+
+
 def test_every_admin_command_checks_the_permission_when_it_runs(room):
     [group] = [each for each in room.discord.commands.registered if each["name"] == "guildmate"]
-    for command in group["options"]:
-        required = {each["name"]: "x" for each in command.get("options", ()) if each["required"]}
-        assert room.slash(f"guildmate {command['name']}", room.ana, **required) == NOT_ADMIN
+    for path, options in _subcommands(group, "guildmate"):
+        samples = {3: "x", 4: 1, 9: room.ana, 11: Upload("rules.txt", b"Be kind.")}
+        required = {
+            each["name"]: each["choices"][0]["value"]
+            if "choices" in each
+            else samples[each["type"]]
+            for each in options
+            if each.get("required")
+        }
+        assert room.slash(path, room.ana, **required) == NOT_ADMIN
     assert room.slash("react", room.ana) == NOT_ADMIN
     message = room.general.post(room.ana, "earlier", age=60)
     assert room.discord.context_menu(room.ana, "React", message).wait_answer().text == NOT_ADMIN
@@ -49,7 +73,9 @@ def test_react_is_acknowledged_while_discord_is_still_slow(room):
 
 
 def test_settings_are_shown_changed_refused_and_reset(room):
-    assert "`reaction_probability`: 1 *(from the host's file)*" in room.slash("guildmate settings")
+    assert "`reaction_probability`: 100% *(from the host's file)*" in room.slash(
+        "guildmate settings"
+    )
     room.slash("guildmate settings", key="Time Zone", value="europe/berlin")
     assert "no such time zone" in room.slash("guildmate settings", key="time_zone", value="Mars")
     assert "Europe/Berlin *(changed here)*" in room.slash("guildmate settings", key="time_zone")
@@ -123,7 +149,9 @@ def test_any_member_can_opt_out_and_ask_why(room):
 
 def test_speak_and_forget(room):
     room.general.post(room.ana, "a secret", age=60)
-    room.slash("guildmate forget")
+    room.discord.slash(room.admin, room.general, "guildmate forget").wait_answer().click(
+        "Forget it all"
+    ).wait_answer("forgotten")
     assert room.slash("guildmate speak") == "Posted a message."
     assert "secret" not in room.model.prompts[-1]
     assert "nothing that it has not shared" in room.slash("guildmate share")
