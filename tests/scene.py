@@ -40,6 +40,14 @@ class Scene(ExitStack):
         self.discord.wait_until(lambda: self.discord.commands.registered, "the commands")
         return self.bot
 
+    def join(self, name):
+        """Adds the running bot to a new guild, and clears its hello away."""
+        guild = self.discord.add_guild(name)
+        hello = self.discord.sent.wait(guild_id=guild.id)
+        hello.message.delete()
+        self.discord.sent.remove(hello)
+        return guild
+
     def slash(self, command, by=None, at=None, **options):
         interaction = self.discord.slash(by or self.admin, at or self.general, command, **options)
         answer = interaction.wait_answer()

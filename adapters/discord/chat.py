@@ -34,7 +34,7 @@ _CANNOT_RENAME = refusal(50013, "The bot needs Change Nickname to change its own
 
 class DiscordChat:
     def __init__(self, actors: ActorSystem, traffic: Traffic) -> None:
-        self.client: discord.Client  # set before each connection
+        self.client: discord.AutoShardedClient  # set before each connection
         self._actors, self._traffic = actors, traffic
         self._media = Media()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -82,14 +82,14 @@ class DiscordChat:
     def history(self, place: Place, limit: int, done: Done[tuple[ChatMessage, ...]]) -> None:
         async def request() -> tuple[ChatMessage, ...]:
             messages = [each async for each in self._channel(place).history(limit=limit)]
-            chat = tuple(filter(None, map(self._translate, messages)))
+            chat = tuple(filter(None, map(self.translate, messages)))
             return _answered(chat) if place.guild_id == DIRECT_MESSAGES else chat
 
         self._start(place, "read", request, done)
 
     def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None:
         async def request() -> ChatMessage | WhyNot:
-            message = self._translate(await self._channel(place).fetch_message(message_id))
+            message = self.translate(await self._channel(place).fetch_message(message_id))
             return message or Refusal("not_chat", "That is a notice from Discord, not chat.")
 
         self._start(place, "read", request, done)
@@ -158,7 +158,7 @@ class DiscordChat:
             return channel
         return self.client.get_partial_messageable(place.channel_id, guild_id=place.guild_id)
 
-    def _translate(self, message: discord.Message) -> ChatMessage | None:
+    def translate(self, message: discord.Message) -> ChatMessage | None:
         return chat_message(message, self._traffic.discord_ahead, self.client.user)
 
     def _start(

@@ -16,11 +16,15 @@ from actors.guilds import Guilds
 from actors.outcomes import GuildKind
 from actors.ports import GuildPorts
 from adapters.discord import translation
+from adapters.discord.direct_messages import DirectMessages
+from adapters.discord.hello import say_hello
 from adapters.discord.presences import tolerate_partial_presences
 from adapters.discord.traffic import Traffic
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore
-from models.chat.messages import Sender
+from models.chat.messages import DIRECT_MESSAGES, Sender
+
+_ChannelEvent = events.MessagesDeleted | events.ReactionChanged | events.MemberTyping
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,7 @@ class GatewayPorts:
 
     guilds: Guilds
     guild_ports: GuildPorts
+    direct: DirectMessages
     store: SqlStore
     traffic: Traffic
     on_ready: Callable[[], object]
@@ -51,9 +56,10 @@ class GatewayClient(discord.AutoShardedClient):
         )
         tolerate_partial_presences(self)
         self.shards_up: set[int] = set()
-        self._ports, self._guilds = ports, ports.guilds
+        self._ports, self._guilds, self._direct = ports, ports.guilds, ports.direct
         self._log = structlog.get_logger()
         self._announced: set[int] = set()
+        self._awaited: set[int] = set()  # listed by a session, and so not newly joined
         self._identified: set[int | None] = set()
         self._of_last_session: dict[int, discord.Guild] = {}
 
@@ -74,13 +80,17 @@ class GatewayClient(discord.AutoShardedClient):
             for guild in self.guilds
             if guild.shard_id == shard_id and self._of_last_session.pop(guild.id, None) is not guild
         }
+        self._awaited |= present
         running = {each.info.id for each in self._guilds.summaries(GuildKind.DISCORD)}
+        stored = self._ports.store.present() - {DIRECT_MESSAGES}
         shard = Shards(self.shard_count, (shard_id,))
-        for guild_id in filter(shard.hold, running | self._ports.store.present()):
+        for guild_id in filter(shard.hold, running | stored):
             if guild_id in present:
                 self._lose_touch(guild_id)
             else:
                 self._remove(guild_id)
+        if shard_id == 0 and self.user:  # Discord sends every DM there
+            self._direct.on_new_session(self.user)
 
     async def on_shard_ready(self, shard_id: int) -> None:
         self.shards_up.add(shard_id)
@@ -102,28 +112,35 @@ class GatewayClient(discord.AutoShardedClient):
         self._log.exception("gateway.bad_event", reason=event_method)
 
     async def on_message(self, message: discord.Message) -> None:
+        if translation.is_direct(message.channel):
+            self._direct.on_message(message)
+            return
         chat = translation.chat_message(message, self._ports.traffic.discord_ahead, self.user)
         if chat and message.guild and chat.sender not in (Sender.SELF, Sender.BOT):
             self._route(message.guild.id, events.MessagePosted(chat))
+            self._direct.note_seen(chat.author_id, message.guild.id)
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        if edit.guild_id is None:
+            self._direct.on_edit(edit.message)
+            return
         chat = translation.chat_message(edit.message, self._ports.traffic.discord_ahead, self.user)
         if chat and chat.sender is not Sender.SELF:  # it edits nothing, so that is only a preview
             self._route(edit.guild_id, events.MessageEdited(chat))
 
     async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
         ids = frozenset([deletion.message_id])
-        self._route(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
+        self._route_in(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
 
     async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
         ids = frozenset(deletion.message_ids)
-        self._route(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
+        self._route_in(deletion.guild_id, events.MessagesDeleted(deletion.channel_id, ids))
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         assert self.user is not None
         guild = self.get_guild(event.guild_id or 0)
         if reaction := translation.reaction(event, guild, self.user.id):
-            self._route(event.guild_id, reaction)
+            self._route_in(event.guild_id, reaction)
 
     on_raw_reaction_remove = on_raw_reaction_add
 
@@ -132,7 +149,7 @@ class GatewayClient(discord.AutoShardedClient):
         self._route(update.guild_id, events.PresenceChanged(presence))
 
     async def on_raw_typing(self, typing: discord.RawTypingEvent) -> None:
-        self._route(typing.guild_id, events.MemberTyping(typing.channel_id, typing.user_id))
+        self._route_in(typing.guild_id, events.MemberTyping(typing.channel_id, typing.user_id))
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self._announce(guild)
@@ -191,6 +208,12 @@ class GatewayClient(discord.AutoShardedClient):
     async def on_thread_remove(self, thread: discord.Thread) -> None:
         self._route(thread.guild.id, events.ChannelGone(thread.id))
 
+    def _route_in(self, guild_id: int | None, event: _ChannelEvent) -> None:
+        if guild_id is None:
+            self._direct.route(event.channel_id, event)
+        else:
+            self._route(guild_id, event)
+
     def _route(self, guild_id: int | None, event: events.GuildMessage) -> None:
         guild = self.get_guild(guild_id or 0)
         if guild is not None and not guild.unavailable:
@@ -199,9 +222,14 @@ class GatewayClient(discord.AutoShardedClient):
 
     def _announce(self, guild: discord.Guild) -> None:
         if guild.id not in self._announced and not guild.unavailable:
+            # discord.py's own join event also fires for some guilds that come late after a start.
+            is_new = guild.id not in self._awaited and self._guilds.summary(guild.id) is None
+            self._awaited.discard(guild.id)
             self._announced.add(guild.id)
             self._ports.store.note_present(guild.id)
             self._guilds.admit(translation.guild_info(guild), self._ports.guild_ports)
+            if is_new:
+                say_hello(guild, self._ports.guild_ports)
 
     def _refresh(self, guild: discord.Guild) -> None:
         if guild.id in self._announced:
@@ -214,6 +242,8 @@ class GatewayClient(discord.AutoShardedClient):
 
     def _remove(self, guild_id: int) -> None:
         self._announced.discard(guild_id)
+        self._awaited.discard(guild_id)
+        self._direct.note_removed(guild_id)
         self._guilds.dismiss(guild_id)
         self._ports.store.note_removed(guild_id)
         self._log.info("guild.removed", guild_id=str(guild_id))

@@ -14,6 +14,7 @@ from adapters.discord import application
 from adapters.discord.chat import DiscordChat
 from adapters.discord.client import GatewayClient, GatewayPorts
 from adapters.discord.commands import add_commands
+from adapters.discord.direct_messages import DirectMessages
 from adapters.discord.permissions import invite_link
 from adapters.discord.traffic import Traffic
 from adapters.storage.store import SqlStore
@@ -26,15 +27,15 @@ _FREE_IDENTIFIES = 0.1
 _RESERVED_IDENTIFIES = 0.5
 
 _MISSING_INTENT = (
-    "Discord refused a privileged intent. Switch on Message Content Intent under Bot at "
+    "Discord does not let the bot read messages. Switch on Message Content Intent under Bot at "
     f"{application.PORTAL}, and start again."
 )
 _FINAL_CLOSES = {
     4004: application.WRONG_TOKEN,
     4010: "Discord refused the shard. Check --shard-count and --shard-ids.",
     4011: "Discord needs more shards for this many servers. Raise --shard-count, or leave it out.",
-    4012: "Discord no longer speaks this gateway version. Upgrade Guildmate.",
-    4013: "Discord refused the intents. Upgrade Guildmate.",
+    4012: "Discord no longer accepts the way this version connects. Upgrade Guildmate.",
+    4013: "Discord refused the list of events that the bot asked for. Upgrade Guildmate.",
     4014: _MISSING_INTENT,
 }
 
@@ -57,8 +58,12 @@ class Connection:
         self._log = structlog.get_logger()
         traffic = Traffic(actors.clock)
         self._chat = DiscordChat(actors, traffic)
+        guild_ports = ports(self._chat)
+        direct = DirectMessages(
+            host.direct_messages, actors.guilds, guild_ports, self._chat, traffic, actors.clock
+        )
         self._ports = GatewayPorts(
-            actors.guilds, ports(self._chat), store, traffic, self.ready.set, self._guard
+            actors.guilds, guild_ports, direct, store, traffic, self.ready.set, self._guard
         )
         self._client: GatewayClient | None = None
 
@@ -142,7 +147,9 @@ class Connection:
     async def _guard(self) -> None:
         """Leaves a loop of rejected sessions, so that `run` comes back at a safe pace."""
         if _identify_spacing((await application.gateway_advice(self._host))[1]):
-            raise _TooManyIdentifiesError("many sessions were started today")
+            raise _TooManyIdentifiesError(
+                "The bot has reconnected so often today that it is slowing down."
+            )
 
 
 def _identify_spacing(limits: Any) -> float:

@@ -29,11 +29,12 @@ async def check_account(
                 client = await stack.enter_async_context(application.logged_in(config.host))
         except (GuildmateError, *_TROUBLE) as error:
             report.fail("token", _in_words(error))
-            report.skip("intents", "They need a working token.")
-            report.skip("permissions", "They need a working token.")
+            report.skip("intents", "This check needs a working token.")
+            report.skip("permissions", "This check needs a working token.")
             return
-        report.ok("token", f"Discord knows it as {client.user}.")
+        report.ok("token", f"Discord knows the bot as {client.user}.")
         _check_intents(report, application.granted_intents(client))
+        _check_privacy_policy(report, client)
         try:
             await PermissionCheck(report, config, changed, client).run(scope)
         except _TROUBLE as error:
@@ -48,6 +49,18 @@ def _check_intents(report: Report, intents: discord.Intents) -> None:
             report.fail("intents", effect)
         else:
             report.warn("intents", effect)
+
+
+def _check_privacy_policy(report: Report, client: discord.Client) -> None:
+    if client.application and client.application.privacy_policy_url:
+        report.ok("privacy", "The application links to a privacy policy.")
+    else:
+        report.warn(
+            "privacy",
+            "The application has no link to a privacy policy, which Discord's terms require. "
+            "Publish one (docs/privacy.md has a notice to start from) and enter its address under "
+            f"General Information at {application.PORTAL}.",
+        )
 
 
 def _in_words(error: Exception) -> str:

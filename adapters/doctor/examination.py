@@ -39,13 +39,17 @@ def run_doctor(flags: Mapping[str, Any], scope: Scope) -> int:
 def _check_settings(report: Report, flags: Mapping[str, Any]) -> Config | None:
     with report.checking("settings"):
         config = load_config(**flags)
-        found = f"{config.path} is valid." if config.path else "No file, so the defaults hold."
+        found = (
+            f"{config.path} is valid."
+            if config.path
+            else "There is no settings file, so the defaults apply."
+        )
         report.ok("settings", found)
         return config
     try:
         config = load_config(**{**flags, "config": os.devnull})
     except InputError:
-        report.skip("the rest", "It needs valid options and environment variables.")
+        report.skip("the rest", "The other checks need valid options and environment variables.")
         return None
     report.skip("settings", "The checks below go without the settings file.")
     return config
@@ -70,13 +74,11 @@ async def _check_feeds(report: Report, urls: Mapping[str, str]) -> None:
     watcher = FeedWatcher(urls, interval_seconds=0)
     await watcher.read_all()
     if not urls:
-        report.ok("feeds", "None are listed.")
+        report.ok("feeds", "No feeds are listed.")
     for name in urls:
         if name in watcher.errors:
             report.fail("feeds", f"{name}: {watcher.errors[name]}")
         elif posts := watcher.posts.get(name):
             report.ok("feeds", f"{name} has {counted(len(posts), 'post')}.")
         else:
-            report.warn(
-                "feeds", f"{name} has no posts with a link. Check that it is the right one."
-            )
+            report.warn("feeds", f"{name} has no posts with a link. Check its address.")

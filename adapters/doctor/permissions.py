@@ -18,6 +18,12 @@ SERVERS_BY_DEFAULT = 25
 # A server takes three requests, and a running bot leaves ten a second of Discord's fifty.
 _SECONDS_PER_SERVER = 0.35
 _TOPIC = "permissions"
+_NICKNAME_SETTINGS = ("mood_in_nickname", "nickname_follows_persona")
+_USES: dict[str, tuple[Use, ...]] = {
+    "channels": ("react", "send"),
+    "react_only_channels": ("react",),
+    "talk_only_channels": ("read", "send"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +54,10 @@ class PermissionCheck:
             try:
                 found += await self._check_guild(guild_id, settings)
             except (discord.NotFound, discord.Forbidden):
-                self._report.warn(_TOPIC, f"It has just left the server {guild_id}.")
+                self._report.warn(_TOPIC, f"The bot has just left the server {guild_id}.")
         if self._sound_channels:
             channels = counted(self._sound_channels, "enabled channel")
-            self._report.ok(_TOPIC, f"It has all that it needs in {channels}.")
+            self._report.ok(_TOPIC, f"The bot has all that it needs in {channels}.")
         if left_out := len(enabled) - len(shown):
             minutes = max(1, round(len(enabled) * _SECONDS_PER_SERVER / 60))
             self._report.skip(
@@ -60,8 +66,10 @@ class PermissionCheck:
                 f"or give --all-guilds, which takes {minutes} min or more.",
             )
         elif joined and not found:
-            remedy = "Enable one with /guildmate channel, or in the panel."
-            self._report.warn(_TOPIC, f"No channel is enabled: it only answers mentions. {remedy}")
+            remedy = "Enable one with /guildmate setup, or in the panel."
+            self._report.warn(
+                _TOPIC, f"No channel is enabled, so the bot only answers mentions. {remedy}"
+            )
 
     async def _joined(self, scope: Scope) -> set[int]:
         host, report = self._host, self._report
@@ -71,12 +79,13 @@ class PermissionCheck:
         joined = set(filter(shards.hold, everywhere))
         invite = invite_link(self._client.application_id or 0)
         if joined:
-            report.ok("servers", f"It is in {counted(len(joined), 'server')}.")
+            report.ok("servers", f"The bot is in {counted(len(joined), 'server')}.")
         else:
-            report.warn("servers", f"It is in no server yet. Invite it: {invite}")
+            report.warn("servers", f"The bot is in no server yet. Invite it: {invite}")
         for guild_id in sorted((scope.only or self._file.guilds.keys()) - everywhere):
+            remedy = f"Check that server id, or invite the bot: {invite}"
             tell = report.fail if scope.only else report.warn
-            tell("servers", f"It is not in {guild_id}. Check that id, or invite it: {invite}")
+            tell("servers", f"The bot is not in {guild_id}. {remedy}")
         return everywhere if scope.only else joined
 
     def _settings(self, guild_id: int) -> GuildSettings | None:
@@ -98,26 +107,33 @@ class PermissionCheck:
         channels = [each for each in await guild.fetch_channels() if each.id in uses]
         server = f"{guild.name} ({guild_id})"
         if guild.me.is_timed_out():
-            report.fail(_TOPIC, f"{server}: it is timed out. Have a moderator lift that.")
+            report.fail(_TOPIC, f"{server}: the bot is timed out. Ask a moderator to end that.")
             return len(channels)
         for channel in channels:
             if lacking := ", ".join(missing(channel, uses[channel.id])):
                 remedy = "Allow that for its role under Edit Channel, Permissions."
-                report.fail(_TOPIC, f"{server}: in #{channel.name} it lacks {lacking}. {remedy}")
+                problem = f"in #{channel.name} the bot lacks {lacking}"
+                report.fail(_TOPIC, f"{server}: {problem}. {remedy}")
             else:
                 self._sound_channels += 1
         # [defaults] may list the channels of other servers.
         own = {**self._file.guilds.get(guild_id, {}), **self._changed.get(guild_id, {})}
-        listed = {int(i) for key in ("channels", "react_only_channels") for i in own.get(key, ())}
-        for channel_id in sorted(listed - {channel.id for channel in channels}):
-            remedy = "Mend or remove that id in its settings; a thread follows its parent."
-            report.fail(_TOPIC, f"{server} has no channel {channel_id}. {remedy}")
-        if settings.mood_in_nickname and not guild.me.guild_permissions.change_nickname:
-            remedy = "Give its role that, or switch mood_in_nickname off."
-            report.fail(_TOPIC, f"{server}: it lacks Change Nickname. {remedy}")
+        listed = {int(i) for key in _USES for i in own.get(key, ())}
+        for channel_id in sorted((listed & uses.keys()) - {channel.id for channel in channels}):
+            # Discord leaves the channels that the bot cannot view out of the list.
+            report.fail(
+                _TOPIC,
+                f"{server} has no channel {channel_id} that the bot can see. If the channel "
+                "exists, give the bot View Channel there. If not, correct or remove that id in "
+                "the settings. For a thread, name the channel that it is in.",
+            )
+        renaming = [key for key in _NICKNAME_SETTINGS if getattr(settings, key)]
+        if renaming and not guild.me.guild_permissions.change_nickname:
+            remedy = f"Give its role that permission, or switch {renaming[0]} off."
+            report.fail(_TOPIC, f"{server}: the bot lacks Change Nickname. {remedy}")
         return len(channels)
 
 
 def _uses(settings: GuildSettings) -> dict[int, tuple[Use, ...]]:
-    uses: dict[int, tuple[Use, ...]] = dict.fromkeys(settings.channels, ("react", "send"))
-    return uses | dict.fromkeys(settings.react_only_channels, ("react",))
+    uses = {id_: each for key, each in _USES.items() for id_ in getattr(settings, key)}
+    return {id_: each for id_, each in uses.items() if id_ not in settings.silent_channels}

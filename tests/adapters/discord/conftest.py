@@ -15,7 +15,7 @@ def running(tmp_path_factory):
 def room(running):
     """A fresh guild, with its general channel enabled, on a bot that the module's tests share."""
     scene = running
-    scene.guild = scene.discord.add_guild("Another room")
+    scene.guild = scene.join("Another room")
     scene.general = scene.guild.general
     scene.admin = scene.guild.add_member("admin", admin=True)
     scene.ana = scene.guild.add_member("ana", nick="Ana")

@@ -23,7 +23,6 @@ def test_what_is_not_a_person_addressing_it_triggers_nothing(room):
         room.general.post(room.admin, "", sticker=True),
         room.general.post(room.admin, "Miku", type=7),
     ]
-    room.discord.direct_message(room.ana, "hi Miku")
     everyone = room.expect_reaction(text="@everyone lunch?")
     assert room.bot.wait_for("decision", message_id=everyone.id, action="none")
     assert len(room.discord.sent.where(guild_id=room.guild.id)) == 1
@@ -101,6 +100,44 @@ def test_a_presence_event_reaches_the_engine_for_members_who_talk_here(room):
     assert len(room.bot.events("decision", guild_id=room.guild.id, trigger="presence")) == 1
 
 
+def test_a_presence_that_lacks_fields_costs_no_connection(room):
+    room.expect_reaction(member=room.ana)
+    whole = {
+        "user": {"id": str(room.ana.id)},
+        "status": "online",
+        "client_status": {},
+        "activities": [],
+    }
+    partial = [
+        {key: value for key, value in whole.items() if key != left_out} for left_out in whole
+    ]
+    odd = [whole | {"activities": each} for each in (None, [{"type": 0}], [{"type": 1}], [7])]
+    for presence in (*partial, *odd, whole | {"user": {}}):
+        room.guild.publish("PRESENCE_UPDATE", presence, "presences")
+    room.ana.presence = {"user": whole["user"]}
+    room.guild.begin_outage()
+    room.guild.end_outage()
+    room.expect_reaction()
+    assert (len(room.discord.identifies), len(room.discord.resumes)) == (1, 0)
+
+
+def test_a_locked_thread_takes_reactions_and_no_message(room):
+    thread = room.general.add_thread("closed", locked=True)
+    asked = room.ping(channel=thread)
+    room.bot.wait_for("message.failed", message_id=asked.id, reason="thread_locked")
+    room.expect_reaction(thread)
+    assert not room.discord.requests.where(route="send", channel_id=thread.id)
+
+
+def test_a_voice_chat_is_not_fetched_without_connect(room):
+    voice = room.guild.add_voice_channel("lounge")
+    room.slash("guildmate channel", at=voice, mode="full")
+    voice.deny("connect")
+    room.ping(channel=voice)
+    room.discord.sent.wait(channel_id=voice.id)
+    assert not room.discord.requests.where(route="history", channel_id=voice.id)
+
+
 @pytest.mark.parametrize(
     ("status", "code"),
     [
@@ -121,11 +158,22 @@ def test_a_refused_reaction_is_logged_and_survived(room, status, code):
 
 
 @pytest.mark.parametrize(
-    ("status", "code"), [(403, 160005), (400, 200000), (400, 40058), (403, 50013)]
+    ("status", "code"),
+    [
+        (403, 160005),
+        (400, 200000),
+        (400, 40058),
+        (403, 50013),
+        (400, 240000),
+        (403, 160002),
+        (400, 20028),
+        (400, 20029),
+    ],
 )
 def test_a_refused_message_is_logged_and_survived(room, status, code):
     room.discord.faults.fail("send", status, code, channel=room.general)
-    room.bot.wait_for("message.failed", message_id=room.ping().id, code=code)
+    failed = room.bot.wait_for("message.failed", message_id=room.ping().id, code=code)
+    assert failed["reason"] != "discord_error"
     reply_to(room, room.ping("once more"))
 
 

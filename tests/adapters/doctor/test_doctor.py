@@ -47,9 +47,11 @@ def doctor(scene):
 def test_a_sound_set_up_passes_with_a_timed_pick_and_reply_and_nothing_is_made(
     scene, doctor, tiny_gguf
 ):
+    scene.discord.privacy_policy_url = "https://example.org/privacy"
     found = doctor(config=f"[defaults]\nchannels = [{scene.general.id}]", model=tiny_gguf)
+    assert found("ok", "privacy") and not found("warn", "privacy")
     assert (found.status, found("FAIL")) == (0, [])
-    assert found("ok", "permissions") == ["It has all that it needs in 1 enabled channel."]
+    assert found("ok", "permissions") == ["The bot has all that it needs in 1 enabled channel."]
     assert re.search(r"pick .* in [\d,]+ ms\.", found.text)
     assert re.search(r"reply .* in [\d.]+ s\.", found.text)
     assert not scene.data_dir.exists() and not scene.discord.identifies
@@ -71,17 +73,33 @@ def test_every_fault_is_named_with_its_remedy_in_one_run(scene, doctor):
         found = doctor(config=config, model="missing.gguf", port=taken.getsockname()[1])
     assert found.status == 1
     lacking, unknown = found("FAIL", "permissions")
-    assert "#general it lacks Add Reactions. Allow" in lacking and "no channel 88" in unknown
+    assert "#general the bot lacks Add Reactions. Allow" in lacking and "no channel 88" in unknown
     for topic, remedy in {
         "database": "Restore a backup",
         "panel": "--panel-port",
-        "intents": "Switch it on",
+        "intents": "Switch the intent on",
         "feeds": "Check its address",
         "model": "Give --model the path of a GGUF",
     }.items():
         assert remedy in found("FAIL", topic)[0]
     assert "not in 77" in found("warn", "servers")[0]
     assert "hunter2" not in found.text
+    assert "General Information" in found("warn", "privacy")[0]
+
+
+def test_a_hidden_channel_a_voice_chat_and_a_talk_only_channel_get_their_own_remedies(
+    scene, doctor
+):
+    staff, talk = scene.guild.add_channel("staff"), scene.guild.add_channel("talk")
+    voice = scene.guild.add_voice_channel("lounge")
+    staff.deny("view_channel")
+    voice.deny("connect")
+    talk.deny("add_reactions", "send_messages")
+    listed = f"channels = [{staff.id}, {voice.id}]\ntalk_only_channels = [{talk.id}]"
+    failures = doctor(config=f"[guilds.{scene.guild.id}]\n{listed}")("FAIL", "permissions")
+    assert "#talk the bot lacks Send Messages." in failures[0]
+    assert "#lounge the bot lacks Connect." in failures[1]
+    assert str(staff.id) in failures[2] and "View Channel" in failures[2]
 
 
 @pytest.mark.parametrize(("token", "words"), [("", "is not set"), ("wrong.token", "refused")])
@@ -112,7 +130,7 @@ def test_it_reads_a_running_bots_changes_and_disturbs_nothing(scene, doctor):
     art.deny("send_messages")
     found = doctor(port=bot.panel_port)
     (failure,) = found("FAIL")
-    assert "#art it lacks Send Messages" in failure
+    assert "#art the bot lacks Send Messages" in failure
     assert "is running" in found("ok", "panel")[0]
     assert len(scene.discord.identifies) == 1
     scene.expect_reaction()
@@ -136,7 +154,7 @@ def test_among_thousands_of_servers_it_checks_some_and_says_so(scene, doctor):
     last.general.deny("view_channel")
     config = "".join(f"[guilds.{each.id}]\nchannels = [{each.general.id}]\n" for each in guilds)
     found = doctor(config=config)
-    assert found("ok", "servers") == ["It is in 2,500 servers."]
+    assert found("ok", "servers") == ["The bot is in 2,500 servers."]
     assert f"{2499 - SERVERS_BY_DEFAULT:,} more servers" in found("skip", "permissions")[0]
     assert len(scene.discord.requests) < 100 and scene.discord.invalid_requests == 0
     assert "View Channel" in doctor("--guild", last.id, config=config)("FAIL", "permissions")[0]
