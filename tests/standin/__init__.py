@@ -32,7 +32,8 @@ Guild     id, general, me, owner, everyone, bot_role, shard(count), add_channel(
           add_role(name, *permissions), add_emoji(name), leave(), rejoin(), begin_outage(),
           end_outage()
 Member    id, mention, nick, set_presence(status, playing=, listening=), give(role), take(role),
-          time_out(seconds); `admin=True` gives Manage Server, `like=` reuses another's account
+          time_out(seconds), leave(); `admin=True` gives Manage Server,
+          `like=` reuses another's account
 Role      id, mention, grant(*permissions), revoke(*permissions)
 Channel   id, mention, messages, post(author, text, reply_to=, ping=, age=, sticker=, type=),
           type(member), add_thread(name, archived=, locked=, start=, private=),

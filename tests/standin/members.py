@@ -85,6 +85,11 @@ class Member:
         self.timed_out_until = time.time() + seconds
         self.announce()
 
+    @locked
+    def leave(self):
+        del self.guild.members[self.id]
+        self.guild.publish("GUILD_MEMBER_REMOVE", {"user": self.user.payload()}, intent="members")
+
     def announce(self):
         # A bot hears of its own changes without the members intent.
         intent = None if self is self.guild.me else "members"

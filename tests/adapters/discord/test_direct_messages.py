@@ -36,9 +36,10 @@ def lookups(scene, member):
 
 
 def strangers(scene, count):
-    elsewhere = scene.discord.add_guild("Elsewhere")
-    elsewhere.leave()
-    return [elsewhere.add_member(f"stranger{number}") for number in range(count)]
+    former_members = [scene.guild.add_member(f"stranger{number}") for number in range(count)]
+    for member in former_members:
+        member.leave()
+    return former_members
 
 
 def test_a_members_dm_is_answered_from_its_own_context_alone(scene_on):

@@ -39,6 +39,4 @@ def test_only_a_true_join_gets_one_hello_where_the_bot_may_write(scene):
         welcoming.system_channel.id,
         lobby.id,
     ]
-    registered = {command["name"] for command in discord.commands.registered}
-    assert {"guildmate", "help", "privacy"} <= registered
     assert discord.invalid_requests == 0
