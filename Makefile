@@ -1,5 +1,10 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
@@ -20,16 +25,18 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 
 # The model against the baseline. See docs/speed.md.
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.model $(ARGS)
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: setup.cfg constraints.txt | $(BIN)/python
+.venv/.installed: setup.cfg constraints.txt | .venv/pyvenv.cfg
 	@echo "Installing into .venv. The first time, this compiles llama.cpp, which takes minutes." >&2
 	@$(PIP) --editable . >&2
 	@touch $@

@@ -1,8 +1,10 @@
 """The commands and their options, and how the program ends."""
 
+import io
 import os
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -11,21 +13,39 @@ import typer
 from adapters.cli import options
 from adapters.cli.logs import logs
 from adapters.terminal_text import one_line
+from adapters.version import VERSION
 from models.errors import GuildmateError
 
 if TYPE_CHECKING:
     from adapters.config.loading import Config
 
-Flags = dict[str, str | None]
+Flags = dict[str, str | bool | None]
 
 app = typer.Typer(
-    help="Guildmate, a self-hosted Discord companion. With no command it serves if "
-    "DISCORD_TOKEN is set, and plays the sandbox if not.",
+    help="Guildmate, a self-hosted Discord companion. With no command, the bot runs on Discord "
+    "if DISCORD_TOKEN is set, and in the terminal if not.",
     add_completion=False,
     pretty_exceptions_enable=False,  # those print local variables, and with them the token
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"guildmate {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    # A terminal or a pipe that is not UTF-8 gets each emoji's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="namereplace")
 
 
 @app.command()
@@ -41,7 +61,7 @@ def serve(flags: Flags) -> None:
 @app.command()
 @options.shared(*options.MODEL, *options.FILES, *options.PANEL)
 def sandbox(flags: Flags) -> None:
-    """Try it in the terminal, without Discord."""
+    """Try the bot in the terminal, without Discord."""
     from adapters.cli.sandbox import run_sandbox
 
     run_sandbox(_settings(flags))
@@ -90,16 +110,24 @@ def pick(flags: Flags) -> None:
 @options.shared(*options.MODEL, *options.FILES)
 def replay(
     flags: Flags,
-    file: Annotated[Path, typer.Argument(help="JSON Lines, or DiscordChatExporter's JSON.")],
+    file: Annotated[Path, typer.Argument(help="DiscordChatExporter's JSON or CSV, or JSON Lines.")],
     seed: Annotated[int, typer.Option(help="The same seed gives the same decisions.")] = 0,
     no_model: Annotated[bool, typer.Option("--no-model", help="Skip text and emoji.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the log events.")] = False,
     guild: Annotated[int | None, typer.Option(help="Use this server's settings.")] = None,
+    day_first: Annotated[
+        bool | None,
+        typer.Option(
+            "--day-first/--month-first", help="How to read 01/02/2026.", show_default=False
+        ),
+    ] = None,
 ) -> None:
-    """Show what it would have done in an exported chat."""
+    """Show what the bot would have done in an exported chat."""
     from adapters.cli.replay import run_replay
+    from adapters.replay.chat_log import read_chat_log
 
-    run_replay(_settings(flags), file, seed, guild, use_model=not no_model, as_json=as_json)
+    log = partial(read_chat_log, file, day_first)
+    run_replay(_settings(flags), log, seed, guild, use_model=not no_model, as_json=as_json)
 
 
 @app.command("model")
@@ -113,16 +141,45 @@ def fetch(
 
 
 @app.command("copy-state")
-@options.shared(*options.FILES, "database_url")
+@options.shared(*options.DATABASE)
 def copy_state(
     flags: Flags,
     target: Annotated[str, typer.Argument(help="The URL of an empty database.")],
 ) -> None:
-    """Copy the stored state into another database, such as from SQLite to PostgreSQL."""
-    from adapters.storage import database, transfer
+    """Copy all that is stored into another database, such as from SQLite to PostgreSQL."""
+    from adapters.cli.stored_data import run_copy_state
 
-    source = database.database_url(_settings(flags).host)
-    print(f"Copied {transfer.copy_state(source, database.parse_url(target))} servers.")
+    run_copy_state(_settings(flags).host, target)
+
+
+@app.command()
+@options.shared(*options.DATABASE)
+def backup(
+    flags: Flags,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A new file, or a folder to put a dated file in. Default: here."),
+    ] = None,
+) -> None:
+    """Save the database in one file. Safe beside a running bot."""
+    from adapters.cli.stored_data import run_backup
+
+    run_backup(_settings(flags).host, file or Path())
+
+
+@app.command()
+@options.shared(*options.DATABASE)
+def restore(
+    flags: Flags,
+    file: Annotated[Path, typer.Argument(help="A file that `backup` made.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard what the database holds now.")
+    ] = False,
+) -> None:
+    """Put a backup into the database. Notes that were deleted since the backup come back."""
+    from adapters.cli.stored_data import run_restore
+
+    run_restore(_settings(flags).host, file, replace=replace)
 
 
 app.command()(logs)
@@ -145,7 +202,7 @@ def _leave(*_signal: object) -> NoReturn:
 
 
 def _with_command(arguments: list[str]) -> list[str]:
-    if arguments and (not arguments[0].startswith("--") or arguments[0] == "--help"):
+    if arguments and (not arguments[0].startswith("--") or arguments[0] in ("--help", "--version")):
         return arguments
     from adapters.config.loading import has_token
 

@@ -9,7 +9,7 @@ import typer
 
 Command = Callable[..., None]
 
-_METAVAR_AND_HELP = {
+_METAVAR_AND_HELP = {  # one without a metavar is a switch
     "model": ("NAME", "A GGUF path, owner/repo:file.gguf, or tiny, small, medium, large."),
     "model_url": ("URL", "A llama-server or OpenAI-compatible server."),
     "reader": ("FILE", "The reader's GGUF, or none. By default it is fetched once."),
@@ -21,12 +21,15 @@ _METAVAR_AND_HELP = {
     "panel_port": ("PORT", "The panel's port. Default: 3939."),
     "shard_count": ("N", "Shards in all, across processes."),
     "shard_ids": ("IDS", "The shards of this process, such as 0,1 or 0-3."),
+    "direct_messages": (None, "Answer direct messages from servers' members. Default: off."),
+    "keep_decisions_days": ("DAYS", "How long the panel's decisions are kept. Default: 7."),
     "discord_api": ("URL", "Another base URL for Discord's REST API."),
     "discord_gateway": ("URL", "Another URL for Discord's gateway."),
 }
 
 ALL = tuple(_METAVAR_AND_HELP)
 FILES = ("config", "data_dir")
+DATABASE = (*FILES, "database_url")
 MODEL = ("model", "model_url", "reader", "threads")
 PANEL = ("panel_host", "panel_port")
 
@@ -53,6 +56,7 @@ def shared(*names: str) -> Callable[[Command], Command]:
 def _parameter(name: str) -> inspect.Parameter:
     metavar, help_text = _METAVAR_AND_HELP[name]
     option = typer.Option(help=help_text, metavar=metavar, show_default=False)
+    annotation = Annotated[str | None, option] if metavar else Annotated[bool | None, option]
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import aiohttp
@@ -11,14 +12,14 @@ from pydantic import ValidationError
 from adapters.config.host_settings import HostSettings
 from adapters.doctor.report import Report, counted
 from adapters.panel.sign_in import TOKEN_FILE, chosen_token, is_loopback, listen, panel_url
-from adapters.storage.database import database_url, explained
+from adapters.storage.database import database_url, file_of, looking_into
+from adapters.storage.faults import explained
 from adapters.storage.schema import guilds
 from models.errors import GuildmateError
 from models.guild.state import GuildState
 from models.settings.guild_settings import Values
 
 _LITTLE_SPACE = 100 * 2**20
-_SECONDS = 10
 
 
 def check_data_folder(report: Report, folder: Path) -> None:
@@ -50,26 +51,18 @@ def read_changed_settings(report: Report, host: HostSettings) -> dict[int, Value
             remedy = "Restore a backup, or delete its row from the table guilds."
             report.fail("database", f"The state of server {guild_id} is damaged. {remedy}")
     if rows is None:
-        report.ok("database", "There is none yet. It will be made at the first start.")
+        report.ok("database", "There is none yet. The bot makes one at its first start.")
     else:
-        report.ok("database", f"It holds the state of {counted(len(rows), 'server')}.")
+        report.ok("database", f"The database holds the state of {counted(len(rows), 'server')}.")
     return changed
 
 
 def _stored_rows(url: sa.URL) -> list[tuple[int, str]] | None:
-    sqlite = url.get_backend_name() == "sqlite"
-    if sqlite:
-        path = Path(url.database or "").absolute()
-        if not path.exists():
-            return None
-        # With no bot running, even a read-only connection would leave a write-ahead log behind.
-        mode = {"mode": "ro"} if Path(f"{path}-wal").exists() else {"immutable": "1"}
-        url = url.set(database=path.as_uri(), query={"uri": "true", **mode})
-    timeout = {"timeout" if sqlite else "connect_timeout": _SECONDS}
-    with sa.create_engine(url, poolclass=sa.NullPool, connect_args=timeout).connect() as connection:
-        if sqlite and connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-            raise sa.exc.SQLAlchemyError("it is malformed")
-        if not sqlite and not sa.inspect(connection).has_table(guilds.name):
+    path = file_of(url)
+    if path and not path.exists():
+        return None
+    with looking_into(url) as connection:
+        if not path and not sa.inspect(connection).has_table(guilds.name):
             return None
         query = sa.select(guilds.c.guild_id, guilds.c.state).where(guilds.c.removed_at.is_(None))
         return [(row.guild_id, row.state) for row in connection.execute(query)]
@@ -79,13 +72,14 @@ async def check_panel(report: Report, host: HostSettings) -> None:
     url, token_file = panel_url(host, host.panel_port), host.data_dir / TOKEN_FILE
     if (
         not chosen_token(host)
+        and sys.platform != "win32"  # where every file's mode reads as open to all
         and os.access(token_file, os.F_OK)
         and token_file.stat().st_mode & 0o077
     ):
-        report.warn("panel", f"Other users can read its token. Run: chmod 600 {token_file}")
+        report.warn("panel", f"Other users can read the panel's token. Run: chmod 600 {token_file}")
     if not is_loopback(host.panel_host):
         advice = "Put a proxy with TLS in front of it, as docs/panel.md shows."
-        report.warn("panel", f"It listens on {host.panel_host}, over plain HTTP. {advice}")
+        report.warn("panel", f"The panel listens on {host.panel_host}, over plain HTTP. {advice}")
     try:
         listen(host).close()
     except GuildmateError as error:
@@ -95,7 +89,7 @@ async def check_panel(report: Report, host: HostSettings) -> None:
         tell = report.ok if status == "ok" else report.warn
         tell("panel", f"Guildmate is running at {url}, and its /healthz says: {status}.")
     else:
-        report.ok("panel", f"Port {host.panel_port} is free for it.")
+        report.ok("panel", f"Port {host.panel_port} is free for the panel.")
 
 
 async def _running_status(url: str) -> str | None:

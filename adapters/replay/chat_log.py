@@ -6,7 +6,9 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from adapters.replay.log_formats import LogError, LoggedMessage, read_messages
+from adapters.replay.log_formats import read_messages
+from adapters.replay.logged_message import LogError, LoggedMessage
+from adapters.replay.times import TimeReader
 from models.errors import InputError
 
 __all__ = ["LoggedMessage", "read_chat_log"]
@@ -16,11 +18,12 @@ REORDER_WINDOW = 1000
 HEAD_BYTES = 64 * 1024  # in which the format has to show
 
 
-def read_chat_log(path: Path) -> Iterator[LoggedMessage]:
+def read_chat_log(path: Path, day_first: bool | None = None) -> Iterator[LoggedMessage]:
     """Times never go backwards. An InputError comes when the reading reaches the fault."""
     try:
         with io.FileIO(path) as file:
-            yield from _in_order(read_messages(io.BufferedReader(file, HEAD_BYTES)))
+            times = TimeReader(day_first)
+            yield from _in_order(read_messages(io.BufferedReader(file, HEAD_BYTES), times))
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from None
     except LogError as error:

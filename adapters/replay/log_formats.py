@@ -1,58 +1,48 @@
-"""The two formats of chat log, each read as a stream of messages in the file's order."""
+"""The formats of chat log, each read as a stream of messages in the file's order."""
 
 import codecs
-import hashlib
 import io
 import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ijson
 import orjson
 
+from adapters.replay.csv_rows import csv_rows, find_header
+from adapters.replay.logged_message import MAX_MESSAGE_BYTES, LogError, LoggedMessage, id_of_name
 from adapters.replay.times import TimeReader
 
-MAX_MESSAGE_BYTES = 1024 * 1024
 # ijson's memory grows with the square of the nesting. A message's text can hold 4,000 brackets.
 MAX_BRACKETS_IN_MESSAGE = 4500
 
 _EXPORT = re.compile(rb'"messages"\s*:\s*\[')
 _ARRAY = re.compile(rb"\s*\[\s*\{")  # the objects of JSON Lines, saved as one list
 _CHAT_TYPES = ("Default", "Reply")
+# What DiscordChatExporter's CSV has in place of a notice from Discord itself.
+_NOTICES = ("Joined the server.", "Pinned a message.", "Started a thread.")
+_DISCRIMINATOR = re.compile(r"(?<=.)#\d{4}$")
 
 
-@dataclass(frozen=True, slots=True)
-class LoggedMessage:
-    id: int  # Discord's; for JSON Lines, the message's number in the file
-    time: float  # seconds since the epoch
-    author_id: int
-    author: str
-    text: str
-    is_bot: bool
-    mentions: tuple[tuple[int, str], ...]  # id and name
-    reply_to: int | None
-
-
-class LogError(Exception):
-    """Says where in the file, what is wrong and what to do."""
-
-
-def read_messages(file: io.BufferedReader) -> Iterator[tuple[str, int, LoggedMessage]]:
+def read_messages(
+    file: io.BufferedReader, times: TimeReader
+) -> Iterator[tuple[str, int, LoggedMessage]]:
     """Yields each message after its place, such as "line", 12."""
     if file.peek().startswith(codecs.BOM_UTF8):
         file.read(len(codecs.BOM_UTF8))
     head = file.peek()
-    if _EXPORT.search(head):
+    if header := find_header(head):
+        unit, entries, convert = "line", csv_rows(file, header), _from_csv
+    elif _EXPORT.search(head):
         unit, entries, convert = "message", _array_entries(file, "messages.item"), _from_export
     elif _ARRAY.match(head):
         unit, entries, convert = "message", _array_entries(file, "item"), _from_plain
     else:
         unit, entries, convert = "line", _line_entries(file), _from_plain
-    times = TimeReader()
     for ordinal, (number, entry) in enumerate(entries, 1):
         try:
             if not isinstance(entry, dict):
@@ -79,7 +69,7 @@ def _line_entries(file: io.BufferedReader) -> Iterator[tuple[int, object]]:
             except orjson.JSONDecodeError as error:
                 raise LogError(
                     f"line {number}, column {error.colno}: {error.msg}. Give JSON Lines with "
-                    '"time", "author" and "text", or DiscordChatExporter\'s JSON, in UTF-8'
+                    '"time", "author" and "text", or DiscordChatExporter\'s JSON or CSV, in UTF-8'
                 ) from None
 
 
@@ -123,7 +113,17 @@ def _from_plain(entry: dict[str, Any], ordinal: int, times: TimeReader) -> Logge
     if not author:
         raise ValueError('"author" is empty. Name who wrote it')
     text = _text(entry, "text")
-    return LoggedMessage(ordinal, time, _id_of_name(author), author, text, False, (), None)
+    return LoggedMessage(ordinal, time, id_of_name(author), author, text, False, (), None)
+
+
+def _from_csv(entry: dict[str, Any], ordinal: int, times: TimeReader) -> LoggedMessage | None:
+    author, author_id = _DISCRIMINATOR.sub("", entry["author"]), entry.get("author_id", "")
+    message = _from_plain(entry | {"author": author}, ordinal, times)
+    if message is None or message.text in _NOTICES:
+        return None
+    # A spreadsheet rounds an id to 2.81E+17, and then only the name tells people apart.
+    is_whole = author_id.isdecimal() and len(author_id) <= 20
+    return replace(message, author_id=int(author_id)) if is_whole else message
 
 
 def _from_export(entry: dict[str, Any], ordinal: int, times: TimeReader) -> LoggedMessage | None:
@@ -141,6 +141,7 @@ def _from_export(entry: dict[str, Any], ordinal: int, times: TimeReader) -> Logg
             author.get("isBot") is True,
             tuple(map(_person, entry.get("mentions") or ())),
             _id(reply_to) if reply_to and entry["type"] == "Reply" else None,
+            tuple(_id(role["id"]) for role in author.get("roles") or ()),
         )
     except (AttributeError, TypeError, ValueError):
         raise ValueError(
@@ -165,8 +166,3 @@ def _text(entry: dict[str, Any], key: str) -> str:
     if isinstance(value, dict | list):
         raise ValueError(f'"{key}" is not text. Give it as a string')
     return "" if value is None else str(value)
-
-
-@lru_cache(maxsize=4096)
-def _id_of_name(name: str) -> int:
-    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())

@@ -20,7 +20,7 @@ from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo, Sender
 from models.errors import GuildmateError
 from models.moment import DAY
 from models.reading.reading import Reading
-from models.settings.guild_settings import SettingsFile
+from models.settings.guild_settings import GuildSettings, SettingsFile
 from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
 
 REPLAY_ID = 1  # of its guild, and of its channel
@@ -66,7 +66,8 @@ class Player(InlineRuntime):
         """`show` is called between the actors' turns, so that what it raises ends the replay."""
         first, guilds = next(log), self._supervised.guilds
         self.clock.time = first.time
-        name = self._file.resolve(REPLAY_ID, {}).persona.name
+        settings = self._file.resolve(REPLAY_ID, {})
+        name = settings.persona.name
         chat = MemoryChat(self.clock, name)
         self._show, self._unshown = show, list[GuildOutcome]()
         ports = GuildPorts(
@@ -85,7 +86,7 @@ class Player(InlineRuntime):
             for logged in itertools.chain([first], log):
                 self.advance_to(min(logged.time, self.clock.time + LONGEST_SILENCE_PLAYED))
                 self.clock.time = logged.time
-                message = _chat_message(logged, chat, name)
+                message = _chat_message(logged, chat, settings)
                 chat.add(message)
                 guilds.route(REPLAY_ID, MessagePosted(message))
                 self.settle()
@@ -124,11 +125,28 @@ def _reraise(crash: Crash) -> None:
 
 def replay_file(file: SettingsFile, guild_id: int | None) -> SettingsFile:
     """The operator's settings for that guild, applied to the log's one channel."""
-    own = {"channels": [REPLAY_ID], "react_only_channels": [], "shadow": False, "feeds": []}
+    own = {
+        "channels": [REPLAY_ID],
+        "react_only_channels": [],
+        "talk_only_channels": [],
+        "silent_channels": [],
+        "channel_settings": {},
+        "feeds": [],
+        "pictures": False,
+        "shadow": False,
+    }
     return SettingsFile(file.defaults, {REPLAY_ID: {**file.guilds.get(guild_id or 0, {}), **own}})
 
 
-def _chat_message(logged: LoggedMessage, chat: MemoryChat, bot_name: str) -> ChatMessage:
+def _sender(logged: LoggedMessage, settings: GuildSettings) -> Sender:
+    """An export shows a webhook as a bot with the webhook's id."""
+    if logged.author_id in settings.bridges:
+        return Sender.WEBHOOK
+    return Sender.BOT if logged.is_bot else Sender.PERSON
+
+
+def _chat_message(logged: LoggedMessage, chat: MemoryChat, settings: GuildSettings) -> ChatMessage:
+    bot_name = settings.persona.name
     to_bot = [name.casefold() == bot_name.casefold() for _, name in logged.mentions]
     quoted = chat.find(logged.reply_to) if logged.reply_to is not None else None
     return ChatMessage(
@@ -138,7 +156,8 @@ def _chat_message(logged: LoggedMessage, chat: MemoryChat, bot_name: str) -> Cha
         author=logged.author,
         text=logged.text.strip(),
         time=logged.time,
-        sender=Sender.BOT if logged.is_bot else Sender.PERSON,
+        sender=_sender(logged, settings),
+        role_ids=logged.role_ids,
         mentions_me=any(to_bot),
         mentions_others=not all(to_bot),
         # Without its own quote, or a long thread of Replies would keep every message alive.

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from actors.outcomes import Decided, GuildOutcome, Posted, Reacted
 from adapters.replay.chat_log import LoggedMessage
 from adapters.terminal_text import one_line
+from models.chat.messages import ChatMessage
 from models.moment import DAY
 from models.settings.guild_settings import GuildSettings
 from models.speaking.decision import Action
@@ -39,9 +40,15 @@ class ReplayReport:
         match news.outcome:
             case Decided(_, decision) if decision.action is Action.NONE:
                 self._silences[decision.reason] += 1
-            case Reacted(emoji=emoji):
+            case Reacted(emoji=emoji, decision=decision):
                 self._hours["reacted"][self._local(news.time).hour] += 1
-                self._emoji.update([emoji] if self._has_model else [])
+                if self._has_model:
+                    self._emoji[emoji] += 1
+                    self._write(
+                        f"{self._local(news.time):%Y-%m-%d %H:%M}  reacted {emoji}",
+                        *_quoted(decision.message),
+                        "",
+                    )
             case Posted() as post:
                 self._hours["spoke"][self._local(news.time).hour] += 1
                 self._actions[post.decision.action] += 1
@@ -65,17 +72,15 @@ class ReplayReport:
 
     def _chart_row(self, hour: int) -> str:
         heard, reacted, spoke = (hours[hour] for hours in self._hours.values())
-        bar = "█" * -(-heard * _BAR_WIDTH // max(self._hours["heard"].values()))
-        dots = "●" * -(-spoke * 10 // max([10, *self._hours["spoke"].values()]))
+        bar = "#" * -(-heard * _BAR_WIDTH // max(self._hours["heard"].values()))
+        dots = "*" * -(-spoke * 10 // max([10, *self._hours["spoke"].values()]))
         return f"{hour:02}:00  {bar:<{_BAR_WIDTH}} {heard:8,} {reacted:10,} {spoke:6,} {dots}"
 
     def _write_post(self, time: float, post: Posted) -> None:
         decision = post.decision
         lines = [f"{self._local(time):%Y-%m-%d %H:%M}  {decision.action} ({decision.reason})"]
         lines.append(f"  why   {decision.detail}")
-        if heard := decision.message and decision.message.text:
-            clipped = heard[:_QUOTED_CHARACTERS] + "…" * (len(heard) > _QUOTED_CHARACTERS)
-            lines.append(f"  to    {one_line(clipped)}")
+        lines += _quoted(decision.message)
         if self._has_model:
             lines.append(f"  says  {one_line(post.text)}")
         self._write(*lines, "")
@@ -87,5 +92,12 @@ class ReplayReport:
         self._out.write("".join(f"{line.rstrip()}\n" for line in lines))
 
 
+def _quoted(message: ChatMessage | None) -> list[str]:
+    if message is None or not message.text:
+        return []
+    clipped = message.text[:_QUOTED_CHARACTERS] + "..." * (len(message.text) > _QUOTED_CHARACTERS)
+    return [one_line(f"  to    {clipped}  ({message.author})")]
+
+
 def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common(8))
+    return ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.most_common(8))

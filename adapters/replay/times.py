@@ -7,18 +7,20 @@ from dateutil import parser
 
 _EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1980, 2100))
 _NUMBER = re.compile(r"\d{9,13}(\.\d+)?")
-_DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?)[./-] ?(\d\d?)[./-] ?\d{4}")
+_DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d(?!\d))")
+_NAMED_MONTH = re.compile(r"^(\d\d?[ -][^\W\d]{3,9}[ -])(\d\d)(?=,? )")  # 17-Jul-18
 _YEAR_AND_CLOCK = re.compile(r"(?=.*\d{4})(?=.*\d:\d\d)")
 # JavaScript writes "GMT+0100 (its name)", which dateutil would take for an hour behind GMT.
 _AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$")
 _REMEDY = "Write times like 2026-03-14T15:09:26Z"
+_SAY_ORDER = "Add --day-first or --month-first, or write times like 2026-03-14T15:09:26Z"
 
 
 class TimeReader:
     """Raises ValueError with the cause and the remedy. A time without an offset is in UTC."""
 
-    def __init__(self) -> None:
-        self._day_first: bool | None = None
+    def __init__(self, day_first: bool | None = None) -> None:
+        self._day_first, self._order_was_given = day_first, day_first is not None
         self._seen_no_offset = self._seen_local_offset = False
 
     def seconds(self, value: object) -> float:
@@ -36,9 +38,17 @@ class TimeReader:
             try:
                 return datetime.fromisoformat(text)
             except ValueError:
-                if _YEAR_AND_CLOCK.match(text):
-                    return self._parse_other_spelling(text)
+                if _YEAR_AND_CLOCK.match(full := self._with_full_year(text)):
+                    return self._parse_other_spelling(full)
         raise _unreadable(text, "is not a date, with its full year, and a time of day")
+
+    def _with_full_year(self, text: str) -> str:
+        match = _DAY_AND_MONTH.match(text)
+        if match is None or len(match[3]) == 4:
+            return _NAMED_MONTH.sub(r"\g<1>20\2", text)
+        if not self._order_was_given:
+            raise _unreadable(text, "could have the day, the month or the year first", _SAY_ORDER)
+        return f"{text[: match.start(3)]}20{text[match.start(3) :]}"
 
     def _parse_other_spelling(self, text: str) -> datetime:
         day_first = self._is_day_first(text)
@@ -59,13 +69,14 @@ class TimeReader:
     def _is_day_first(self, text: str) -> bool:
         if not (match := _DAY_AND_MONTH.search(text)):
             return False
-        first, second = map(int, match.groups())
+        first, second = int(match[1]), int(match[2])
         if max(first, second) > 12:
             if self._day_first == (second > 12):
-                raise _unreadable(text, "has day and month in another order than earlier times")
+                other = "the one given" if self._order_was_given else "earlier times"
+                raise _unreadable(text, f"has day and month in another order than {other}")
             self._day_first = first > 12
         elif first != second and self._day_first is None:
-            raise _unreadable(text, "could have the day or the month first")
+            raise _unreadable(text, "could have the day or the month first", _SAY_ORDER)
         return bool(self._day_first)
 
     def _in_utc(self, moment: datetime, text: str) -> datetime:
@@ -85,5 +96,5 @@ def _known_offset(name: str | None, offset: int | None) -> int | None:
     return offset
 
 
-def _unreadable(text: str, cause: str) -> ValueError:
-    return ValueError(f"the time {text[:60]!r} {cause}. {_REMEDY}")
+def _unreadable(text: str, cause: str, remedy: str = _REMEDY) -> ValueError:
+    return ValueError(f"the time {text[:60]!r} {cause}. {remedy}")

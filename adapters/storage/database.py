@@ -1,27 +1,25 @@
 """Opens the database and brings its tables up to date. A damaged one is never replaced."""
 
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
-from alembic.util import CommandError
 from filelock import FileLock
 
 from adapters.config.host_settings import HostSettings
+from adapters.storage.faults import DamagedError, explained
 from models.errors import GuildmateError, InputError
 
 FILE_NAME = "guildmate.db"
+_SIDE_FILES = ("-wal", "-shm")
 _MIGRATION_LOCK = 0x6D696772
-_RESTORE = "Restore a backup, or move the file away to start afresh."
-_SQLITE_REFUSALS = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_CONSTRAINT)
-_POSTGRESQL_REFUSALS = ("0A", "21", "22", "23", "42", "54")  # classes of SQLSTATE
-_NO_PRIVILEGE = "42501"
+_PATIENCE_SECONDS = 10
 
 
 def prepare_data_dir(folder: Path) -> None:
@@ -42,7 +40,16 @@ def database_url(host: HostSettings) -> sa.URL:
 
 
 def sqlite_url(data_dir: Path) -> sa.URL:
-    return sa.URL.create("sqlite", database=str(data_dir / FILE_NAME))
+    return file_url(data_dir / FILE_NAME)
+
+
+def file_url(path: Path) -> sa.URL:
+    return sa.URL.create("sqlite", database=str(path))
+
+
+def file_of(url: sa.URL) -> Path | None:
+    """None for PostgreSQL."""
+    return Path(url.database or "").absolute() if url.get_backend_name() == "sqlite" else None
 
 
 def parse_url(text: str) -> sa.URL:
@@ -60,73 +67,88 @@ def parse_url(text: str) -> sa.URL:
 
 def open_database(url: sa.URL) -> sa.Engine:
     with explained(url):
-        if url.get_backend_name() == "sqlite":
-            return _open_sqlite(Path(url.database or ""))
+        if path := file_of(url):
+            return _open_sqlite(path)
         engine = sa.create_engine(
             url,
             pool_pre_ping=True,
             hide_parameters=True,
-            connect_args={"connect_timeout": 10, "tcp_user_timeout": 30_000},
+            connect_args={"connect_timeout": _PATIENCE_SECONDS, "tcp_user_timeout": 30_000},
         )
-        _migrate(engine)
+        with engine.begin() as connection:
+            migrate(connection)
         return engine
-
-
-def cause(error: Exception) -> str:
-    """The driver's own words, without the statement."""
-    return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
-
-
-def may_pass(error: Exception) -> bool:
-    """Whether the fault lies with the database, so that the same statement may succeed later."""
-    if not isinstance(error, sa.exc.DBAPIError):
-        return False
-    if code := getattr(error.orig, "sqlite_errorcode", None):
-        return code & 0xFF not in _SQLITE_REFUSALS
-    if state := getattr(error.orig, "sqlstate", None):
-        return state == _NO_PRIVILEGE or not state.startswith(_POSTGRESQL_REFUSALS)
-    return error.connection_invalidated
 
 
 @contextmanager
-def explained(url: sa.URL) -> Iterator[None]:
-    name = url.database if url.get_backend_name() == "sqlite" else url.set(query={})
-    try:
-        yield
-    except ImportError:
-        raise InputError('PostgreSQL needs its driver. Run: pip install ".[postgres]"') from None
-    except CommandError:
-        raise GuildmateError(
-            f"The database {name} was written by a newer Guildmate. Upgrade this one."
-        ) from None
-    except (sa.exc.SQLAlchemyError, OSError) as error:
-        why = cause(error)
-        if url.get_backend_name() != "sqlite":
-            remedy = "Check that the server runs, and the URL given to --database-url."
-        elif "locked" in why:
-            remedy = "Close the program that holds it, and start again."
-        elif "malformed" in why or "not a database" in why or "no such table" in why:
-            remedy = _RESTORE
-        else:
-            remedy = "Check the folder's permissions and its free space."
-        raise GuildmateError(f"The database {name} cannot be used ({why}). {remedy}") from None
+def looking_into(url: sa.URL) -> Iterator[sa.Connection]:
+    """For reading beside a running bot. Nothing is created, migrated or locked."""
+    options: dict[str, Any] = {"poolclass": sa.NullPool, "hide_parameters": True}
+    if path := file_of(url):
+        # With no bot running, even a read-only connection would leave a write-ahead log behind.
+        mode = {"mode": "ro"} if Path(f"{path.resolve()}-wal").exists() else {"immutable": "1"}
+        address = url.set(database=path.as_uri(), query={"uri": "true", **mode})
+        engine = sa.create_engine(address, connect_args={"timeout": _PATIENCE_SECONDS}, **options)
+    else:
+        options["isolation_level"] = "REPEATABLE READ"  # every table as it was at one moment
+        engine = sa.create_engine(
+            url, connect_args={"connect_timeout": _PATIENCE_SECONDS}, **options
+        )
+    with explained(url), engine.connect() as connection:
+        if path:
+            _check_whole(connection, path)
+        yield connection
+
+
+def migrate(connection: sa.Connection, revision: str = "head") -> None:
+    config = Config()
+    location = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", location.replace("%", "%%"))
+    if connection.dialect.name == "postgresql":  # shards that start together take turns
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+    else:  # the driver begins none for a change of tables, and a crash would leave half of it
+        connection.exec_driver_sql("BEGIN")
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
+def set_aside(path: Path) -> Path:
+    """Renames an SQLite database with its side files, and returns its new name."""
+    aside = path.with_name(f"{path.name}.old-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
+    for suffix in (*_SIDE_FILES, ""):
+        with suppress(FileNotFoundError):
+            Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    return aside
 
 
 def _open_sqlite(path: Path) -> sa.Engine:
-    with FileLock(path.with_name(f"{path.name}.lock"), timeout=30):
+    lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=30, mode=0o600)
+    with lock, ExitStack() as on_failure:
         if not path.exists():
             _create_sqlite(path)
-        # A new database only ever appears whole, so an empty file is one that lost its contents.
-        if path.stat().st_size == 0:
-            raise GuildmateError(f"The database {path} is damaged (it is empty). {_RESTORE}")
+        for suffix in ("", ".lock", *_SIDE_FILES):  # a copied database may be open to everyone
+            with suppress(FileNotFoundError, PermissionError):
+                Path(f"{path.resolve()}{suffix}").chmod(0o600)
+        _check_not_empty(path)
         engine = _sqlite_engine(path)
-        with engine.connect() as connection:
-            verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
-        if verdict != "ok":
-            flaw = " ".join(str(verdict).split())
-            raise GuildmateError(f"The database {path} is damaged ({flaw}). {_RESTORE}")
-        _migrate(engine)
+        on_failure.callback(engine.dispose)
+        with engine.begin() as connection:
+            _check_whole(connection, path)
+            migrate(connection)
+        on_failure.pop_all()
         return engine
+
+
+def _check_not_empty(path: Path) -> None:
+    """A new database only ever appears whole, so an empty file is one that lost its contents."""
+    if path.stat().st_size == 0:
+        raise DamagedError(path, "it is empty")
+
+
+def _check_whole(connection: sa.Connection, path: Path) -> None:
+    verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
+    if verdict != "ok":
+        raise DamagedError(path, " ".join(str(verdict).split()))
 
 
 def _create_sqlite(path: Path) -> None:
@@ -134,14 +156,15 @@ def _create_sqlite(path: Path) -> None:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
         engine = _sqlite_engine(draft)
-        _migrate(engine)
+        with engine.begin() as connection:
+            migrate(connection)
         engine.dispose()
+        set_aside(path)  # SQLite would apply an earlier database's write-ahead log to this one
         draft.rename(path)
 
 
 def _sqlite_engine(path: Path) -> sa.Engine:
-    url = sa.URL.create("sqlite", database=str(path))
-    engine = sa.create_engine(url, hide_parameters=True, connect_args={"timeout": 2})
+    engine = sa.create_engine(file_url(path), hide_parameters=True, connect_args={"timeout": 2})
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
@@ -149,14 +172,3 @@ def _sqlite_engine(path: Path) -> sa.Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
-
-
-def _migrate(engine: sa.Engine) -> None:
-    config = Config()
-    location = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", location.replace("%", "%%"))
-    with engine.begin() as connection:
-        if engine.dialect.name == "postgresql":  # shards that start together take turns
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")

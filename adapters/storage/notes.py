@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from actors.callbacks import Done
 from adapters.storage.schema import notes as table
-from adapters.storage.statements import Statements
+from adapters.storage.statement_queue import StatementQueue
 from models.memory.notes import MemberNote, WhichNotes
 from models.why_not import Refusal
 
@@ -17,7 +17,7 @@ _REMOVED = Refusal("unknown_guild", "The bot is no longer in that server.")
 
 class SqlNotes:
     def __init__(
-        self, statements: Statements, guild_ids: set[int], is_removed: Callable[[int], bool]
+        self, statements: StatementQueue, guild_ids: set[int], is_removed: Callable[[int], bool]
     ) -> None:
         self._statements, self._is_removed = statements, is_removed
         self._may_have_notes = guild_ids  # every deleted message anywhere asks for an erasure
@@ -40,7 +40,8 @@ class SqlNotes:
                 return _REMOVED
             if rows:
                 replaced = _covered(guild_id, WhichNotes(ids=frozenset(rows)))
-                connection.execute(table.delete().where(replaced))
+                if connection.execute(table.delete().where(replaced)).rowcount:
+                    self._statements.erased = True  # so the old text leaves the files too
                 connection.execute(table.insert(), list(rows.values()))
             return None
 
@@ -76,12 +77,18 @@ def _covered(guild_id: int, which: WhichNotes) -> sa.ColumnElement[bool]:
     if which.owner_id is not None:
         parts.append(table.c.owner_id == which.owner_id)
     if which.ids is not None:
-        parts.append(table.c.id.in_(which.ids))
+        parts.append(table.c.id.in_(_written_out(which.ids)))
     if which.message_ids is not None:
-        parts.append(table.c.message_id.in_(which.message_ids))
-    if (channels := which.channel_ids) is not None:
+        parts.append(table.c.message_id.in_(_written_out(which.message_ids)))
+    if which.channel_ids is not None:
+        channels = _written_out(which.channel_ids)
         parts.append(table.c.channel_id.in_(channels) | table.c.parent_id.in_(channels))
     return sa.and_(*parts)
+
+
+def _written_out(ids: frozenset[int]) -> sa.BindParameter[Any]:
+    """As numbers in the statement, since the databases limit how many values may be bound."""
+    return sa.bindparam(None, list(ids), sa.BigInteger, expanding=True, literal_execute=True)
 
 
 def _row(guild_id: int, note: MemberNote) -> dict[str, object]:
@@ -90,5 +97,5 @@ def _row(guild_id: int, note: MemberNote) -> dict[str, object]:
 
 def _note(row: sa.Row[Any]) -> MemberNote:
     values = row._asdict() | {"text": row.text.decode(errors="surrogatepass")}
-    del values["guild_id"]
+    del values["guild_id"], values["padding"]
     return MemberNote(**values)

@@ -4,6 +4,16 @@ from sqlalchemy import BigInteger, Column, Double, Index, LargeBinary, MetaData,
 
 metadata = MetaData()
 
+
+def padding() -> Column[bytes]:
+    """Goes before the columns whose deleted values must leave SQLite's file.
+
+    SQLite moves the first page's worth of a row about, and may leave stale copies that even
+    secure_delete misses. The rest stays in pages of its own, which are zeroed with the row.
+    """
+    return Column("padding", LargeBinary, nullable=False, default=bytes(4096))
+
+
 guilds = Table(
     "guilds",
     metadata,
@@ -25,6 +35,7 @@ notes = Table(  # models.memory.notes.MemberNote
     Column("message_id", BigInteger),
     Column("only_in", BigInteger),
     Column("embedder", Text, nullable=False),
+    padding(),
     Column("text", LargeBinary, nullable=False),  # UTF-8, since PostgreSQL's text cannot hold NUL
     Column("embedding", LargeBinary, nullable=False),
     Index("notes_by_owner", "guild_id", "owner_id"),

@@ -75,7 +75,8 @@ class _FileLocks:
         return bool(self._held)
 
     def take(self, count: int, shard: int) -> bool:
-        lock = FileLock(f"{self._database}.shard-{count}-{shard}", timeout=0.2, thread_local=False)
+        path = f"{self._database}.shard-{count}-{shard}"
+        lock = FileLock(path, timeout=0.2, mode=0o600, thread_local=False)
         with suppress(Timeout):
             lock.acquire()
             self._held.append(lock)
@@ -84,7 +85,7 @@ class _FileLocks:
     def held_counts(self) -> Iterator[int]:
         for path in self._database.parent.glob(f"{self._database.name}.shard-*-*"):
             try:
-                with FileLock(path, blocking=False):
+                with FileLock(path, mode=0o600, blocking=False):
                     pass
             except Timeout:
                 yield int(path.name.split("-")[-2])

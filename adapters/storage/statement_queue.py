@@ -10,7 +10,7 @@ import sqlalchemy as sa
 import structlog
 
 from actors.callbacks import Done, Result
-from adapters.storage.database import may_pass
+from adapters.storage.faults import may_pass
 from adapters.storage.statements import Statement
 from models.why_not import Failure
 
@@ -44,7 +44,7 @@ class StatementQueue:
         self._new: deque[_Waiting] = deque()
         self._taken: deque[_Waiting] = deque()
         self._owed: deque[_Waiting] = deque()  # erasures that have failed; nothing passes them
-        self.erased = False  # whether an erasure has changed a row since this was last cleared
+        self.erased = False  # whether the files may hold something that was deleted
 
     def run(self, statement: Statement[Result], done: Done[Result] | None = None) -> None:
         if len(self._new) < MAX_WAITING:
@@ -63,13 +63,16 @@ class StatementQueue:
         self._taken.extend(self._new.popleft() for _ in range(len(self._new)))
 
     def carry_out(self) -> Iterator[tuple[Answer, bool]]:
-        """Yields each answer, and whether it is an erasure's. Raises if the database is away."""
+        """Yields each answer, and whether it must wait for the files to be cleared.
+
+        Raises if the database cannot be used.
+        """
         for line in (self._owed, self._taken):
             while line:
                 result = self._execute(line[0])
                 waiting = line.popleft()
                 if waiting.done:
-                    yield partial(waiting.done, result), waiting.erases
+                    yield partial(waiting.done, result), self.erased
 
     def give_up(self) -> Iterator[Answer]:
         """For this round. The erasures are kept for the next."""

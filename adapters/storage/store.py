@@ -11,13 +11,15 @@ import structlog
 
 from actors.callbacks import Done
 from adapters.storage import guild_rows, schema
-from adapters.storage.database import cause, explained, open_database
+from adapters.storage.database import open_database
+from adapters.storage.faults import cause, explained
 from adapters.storage.lore import SqlLore
 from adapters.storage.notes import SqlNotes
 from adapters.storage.shard_claim import ShardClaim, Shards
 from adapters.storage.statement_queue import Answer, StatementQueue
 from adapters.storage.states import States
 from adapters.storage.tables import TABLES
+from models.chat.messages import DIRECT_MESSAGES
 from models.errors import GuildmateError
 from models.moment import DAY
 from models.why_not import Failure
@@ -25,7 +27,6 @@ from models.why_not import Failure
 _RETRY_SECONDS = 1.0
 _UPKEEP_SECONDS = 30.0
 _CLOSING_SECONDS = 1.5
-_DIRECT_MESSAGES = 0  # stored like a guild, which the bot can neither join nor leave
 
 _NOT_STORED = Failure(
     "not_stored",
@@ -76,7 +77,7 @@ class SqlStore:
     def note_removed(self, guild_id: int) -> None:
         """Its notes and decisions go now, and the rest when the grace period is over."""
         with self._changed:
-            if guild_id != _DIRECT_MESSAGES and not self.is_removed(guild_id):
+            if guild_id != DIRECT_MESSAGES and not self.is_removed(guild_id):
                 self._states.mark_removed(guild_id)
                 self._without_state.discard(guild_id)
                 self.statements.erase(partial(guild_rows.delete_at_removal, guild_id))
@@ -87,7 +88,7 @@ class SqlStore:
 
     def present(self) -> set[int]:
         with self._changed:
-            return (self._states.present() | self._without_state) - {_DIRECT_MESSAGES}
+            return (self._states.present() | self._without_state) - {DIRECT_MESSAGES}
 
     def close(self) -> None:
         with self._changed:

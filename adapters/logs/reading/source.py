@@ -42,7 +42,7 @@ def _until_end(file: io.FileIO) -> Iterator[bytes]:
 def _until_replaced(file: io.FileIO, path: Path) -> Iterator[bytes]:
     tail = b""
     # Comparing bytes, not sizes, notices a file that was emptied and has already grown back.
-    while os.pread(file.fileno(), len(tail), file.tell() - len(tail)) == tail:
+    while _read_again(file, len(tail)) == tail:
         if chunk := file.read(CHUNK_BYTES):
             tail = (tail + chunk)[-_TAIL_BYTES:]
             yield chunk
@@ -51,6 +51,11 @@ def _until_replaced(file: io.FileIO, path: Path) -> Iterator[bytes]:
             return
         else:
             time.sleep(POLL_SECONDS)
+
+
+def _read_again(file: io.FileIO, size: int) -> bytes:
+    file.seek(-size, os.SEEK_CUR)
+    return file.read(size)
 
 
 def _is_rotated(file: io.FileIO, path: Path) -> bool:

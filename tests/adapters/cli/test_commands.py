@@ -9,19 +9,20 @@ from datetime import UTC, datetime, timedelta
 import emoji
 import pytest
 
+from adapters.version import VERSION
 from tests.scene import GUILDMATE, assert_one_clear_line, clean_environment, leaving_no_process
 
 
 @pytest.fixture
 def guildmate(tmp_path):
-    def run(*arguments, stdin=""):
+    def run(*arguments, stdin="", **environment):
         return subprocess.run(
             [*GUILDMATE, *map(str, arguments)],
             input=stdin,
             capture_output=True,
-            encoding="utf-8",
+            encoding=environment.get("PYTHONIOENCODING", "utf-8"),
             cwd=tmp_path,
-            env=clean_environment(),
+            env=clean_environment() | environment,
             check=False,
         )
 
@@ -136,6 +137,7 @@ def test_model_prints_the_path(guildmate, tiny_gguf, reader_gguf):
         (("pick", "--threads", "many"), "threads"),
         (("replay", "gone.jsonl", "--no-model"), "gone.jsonl"),
         (("copy-state", "mysql://localhost/db"), "postgresql://"),
+        (("backup", "--data-dir", "empty"), "no database"),
     ],
 )
 def test_bad_usage_is_one_clear_line_and_status_2(guildmate, arguments, words):
@@ -230,3 +232,52 @@ def test_a_discord_export_replays_with_its_mentions_and_without_its_bots(guildma
     assert [(e["message_id"], e["reason"]) for e in events if e["event"] == "message.sent"] == [
         ("2", "mention")
     ]
+
+
+def test_a_replay_hears_bridges_and_sets_the_real_channels_aside(guildmate, tmp_path):
+    def message(number, roles=()):
+        author = {"id": str(10 + number), "name": "x", "isBot": number < 3, "roles": roles}
+        time = f"2026-03-01T1{number}:00:00Z"
+        usual = {"type": "Default", "content": "hi Miku", "mentions": [{"id": "9", "name": "Miku"}]}
+        return usual | {"id": str(number), "timestamp": time, "author": author}
+
+    messages = [message(1), message(2), message(3, [{"id": "8"}]), message(4)]
+    (tmp_path / "export.json").write_text(json.dumps({"messages": messages}))
+    (tmp_path / "guildmate.toml").write_text(
+        "[defaults]\nbridges = [12]\nignored_roles = [8]\nsilent_channels = [1]\nchattiness = 0"
+    )
+    events = events_of(guildmate("replay", "export.json", "--no-model", "--json"))
+    assert [e["message_id"] for e in events if e["event"] == "message.sent"] == ["2", "4"]
+
+
+def test_the_report_shows_each_emoji_with_its_message_even_in_latin_1(
+    guildmate, tmp_path, tiny_gguf, reader_gguf
+):
+    (tmp_path / "guildmate.toml").write_text("[defaults]\nreaction_probability = 1\nchattiness = 0")
+    (tmp_path / "chat.csv").write_text(
+        "Author,Date,Content\nZoë,01/02/2026 10:00,happy birthday!\n", encoding="utf-8"
+    )
+    models = ("--model", tiny_gguf, "--reader", reader_gguf)
+    report = guildmate("replay", "chat.csv", "--day-first", *models, PYTHONIOENCODING="latin-1")
+    assert "2026-02-01 10:00  reacted \\N{BIRTHDAY CAKE}\n  to    happy birthday!  (Zoë)" in (
+        report.stdout
+    )
+    assert (report.returncode, report.stderr) == (0, "")
+
+
+def test_the_version_is_printed_and_nothing_is_started(guildmate):
+    result = guildmate("--version")
+    assert (result.returncode, result.stdout, result.stderr) == (0, f"guildmate {VERSION}\n", "")
+
+
+def test_a_backup_of_a_running_bot_brings_its_state_back(guildmate, scene, tmp_path):
+    where = ("--data-dir", scene.data_dir)
+    scene.start()
+    scene.slash("guildmate mood", mood="shy")
+    assert "Saved 1 server in guildmate-backup-" in guildmate("backup", *where).stdout
+    [file] = tmp_path.glob("guildmate-backup-*.db")
+    scene.slash("guildmate mood", mood="happy")
+    scene.bot.stop()
+    assert "opted out since" in guildmate("restore", file, "--replace", *where).stdout
+    scene.start()
+    assert "shy" in str(scene.slash("guildmate status"))

@@ -1,18 +1,22 @@
-"""A database that commit a42c46a wrote, with every field and setting that it had."""
+"""A database and a settings file of commit a42c46a, with every field and setting that it had."""
 
 import json
 import sqlite3
 import time
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 from actors import requests
+from adapters.config.loading import load_config
 from adapters.feeds.parse import parse_feed
-from adapters.storage.database import sqlite_url
+from adapters.storage.database import open_database, sqlite_url
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import open_store
+from adapters.storage.tables import TABLES
 from models.moment import DAY, HOUR
 from tests.world import GUILD, NOON, World
 
@@ -97,3 +101,43 @@ def test_a_removed_guilds_grace_period_runs_on(folder, monkeypatch, days, is_kep
     with opened(folder):
         pass
     assert (REMOVED_GUILD in rows(folder)) is is_kept
+
+
+def test_an_upgrade_that_is_cut_short_leaves_the_database_as_it_was(folder):
+    def fail(_connection, _cursor, statement, *_rest):
+        if statement.startswith("UPDATE alembic_version"):
+            raise KeyboardInterrupt
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", fail)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            open_database(sqlite_url(folder))
+    finally:
+        sa.event.remove(sa.Engine, "before_cursor_execute", fail)
+    engine = open_database(sqlite_url(folder))
+    assert {table.name for table in TABLES} < set(sa.inspect(engine).get_table_names())
+    assert GUILD in rows(folder)
+
+
+def test_a_settings_file_that_followed_its_manual_still_loads(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = DUMP.with_suffix(".toml").read_text(encoding="utf-8")
+    (tmp_path / "guildmate.toml").write_text(text, encoding="utf-8")
+    card = {"name": "Pip", "description": "A lighthouse keeper.", "first_mes": "Ahoy"}
+    (tmp_path / "pip.json").write_text(json.dumps(card))
+    config, written = load_config(), tomllib.loads(text)
+
+    host = json.loads(config.host.model_dump_json())
+    for key in written.keys() - {"defaults", "guilds", "feeds", "database_url"}:
+        assert host[key] == written[key], key
+    assert config.feeds == written["feeds"]
+    plain, carded, described = (config.file.resolve(guild_id, {}) for guild_id in (1, 2, 3))
+    shown = plain.model_dump(mode="json")
+    for key, value in written["defaults"].items():
+        if key != "persona":
+            expected = [*map(str, value)] if isinstance(value, list) else value
+            assert shown[key] == expected, key
+    assert len(written["defaults"]) == 22
+    assert [each.persona.name for each in (plain, carded, described)] == ["Crumb", "Pip", "Miku"]
+    assert (carded.reaction_probability, carded.sleep_hours) == (0.25, plain.sleep_hours)
+    assert len(carded.banned_emoji) == 2

@@ -10,24 +10,13 @@ from alembic.migration import MigrationContext
 from adapters.storage.database import open_database, parse_url, sqlite_url
 from adapters.storage.schema import metadata
 from adapters.storage.shard_claim import Shards
-from adapters.storage.store import open_store
 from models.errors import GuildmateError
 from models.guild.state import GuildState
 from models.moment import DAY
 from models.settings.guild_settings import SettingsFile
+from tests.adapters.storage.helpers import opened
 
 GUILD = 2**62 + 1
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def url(request, tmp_path):
-    if request.param == "sqlite":
-        return sqlite_url(tmp_path)
-    return parse_url(request.getfixturevalue("postgres").new_database())
-
-
-def opened(url, shards=None):
-    return open_store(url, shards or Shards(), keep_days=30)
 
 
 def test_the_migrations_build_the_schema(url):
@@ -78,9 +67,15 @@ def test_a_database_from_a_newer_version_is_refused(url):
         open_database(url)
 
 
-def test_the_file_is_for_its_owner_alone(tmp_path):
+@pytest.mark.parametrize("was_public", [False, True])
+def test_the_files_are_for_their_owner_alone(tmp_path, was_public):
+    if was_public:
+        open_database(sqlite_url(tmp_path)).dispose()
+        for path in tmp_path.iterdir():
+            path.chmod(0o644)
     with opened(sqlite_url(tmp_path)):
-        assert stat.S_IMODE((tmp_path / "guildmate.db").stat().st_mode) == 0o600
+        modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()}
+    assert "guildmate.db-wal" in modes and set(modes.values()) == {0o600}
 
 
 def test_a_server_that_is_down_is_named_without_the_password(tmp_path):

@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("message_id", sa.BigInteger),
         sa.Column("only_in", sa.BigInteger),
         sa.Column("embedder", sa.Text, nullable=False),
+        sa.Column("padding", sa.LargeBinary, nullable=False),
         sa.Column("text", sa.LargeBinary, nullable=False),
         sa.Column("embedding", sa.LargeBinary, nullable=False),
     )
