@@ -132,7 +132,9 @@ class Membership:
         turn = max(self._next_turn, now)
         self._next_turn = turn + 1 / REQUESTS_PER_SECOND
         await asyncio.sleep(turn - now)
-        answer = self._traffic.cooling_off() or await self._chat.attempt(request)
+        if cooling_off := self._traffic.cooling_off():
+            raise _UnansweredError(cooling_off)
+        answer = await self._chat.attempt(request)
         if isinstance(answer, WhyNot):
             raise _UnansweredError(answer)
         return answer
