@@ -21,7 +21,7 @@ class MemoryChat:
 
     def __init__(self, clock: Clock, bot_name: str) -> None:
         self.on_send: Callable[[ChatMessage], object] = lambda message: None
-        self._clock, self._bot_name = clock, bot_name
+        self._clock, self.bot_name = clock, bot_name
         self._messages: Recent[int, ChatMessage] = Recent(KEPT_MESSAGES)
         self._lock = threading.Lock()
         self._own_ids = itertools.count(2**62)  # clear of any id in a chat log
@@ -29,6 +29,10 @@ class MemoryChat:
     def add(self, message: ChatMessage) -> None:
         with self._lock:
             self._messages.put(message.id, message)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._messages.clear()
 
     def find(self, message_id: int) -> ChatMessage | None:
         return self._messages.get(message_id)
@@ -48,7 +52,7 @@ class MemoryChat:
     def send(self, place: Place, text: str, reply_to: int | None, done: Done[int]) -> None:
         sent_id, now = next(self._own_ids), self._clock.now()
         message = ChatMessage(
-            sent_id, place.channel_id, BOT_ID, self._bot_name, text, now, Sender.SELF
+            sent_id, place.channel_id, BOT_ID, self.bot_name, text, now, Sender.SELF
         )
         self.add(message)
         self.on_send(message)

@@ -1,5 +1,7 @@
 """Who may ask: the token or its cookie, under a known host name, and not from another site."""
 
+import base64
+import hashlib
 import hmac
 from http import HTTPStatus
 from pathlib import Path
@@ -9,16 +11,19 @@ from aiohttp.typedefs import Handler
 from yarl import URL
 
 from adapters.config.host_settings import HostSettings
-from adapters.panel.sign_in import address_of, is_loopback
+from adapters.panel.sessions import SIGNED_IN_FOR, Sessions
+from adapters.panel.sign_in import address_of, is_loopback, read_sign_in_link
 from adapters.panel.wire import ApiError
-from models.moment import DAY
 
 OPEN_PATH = "/healthz"
-_SIGNED_IN_FOR = int(30 * DAY)
-_SIGN_IN_PAGE = Path(__file__).with_name("static") / "sign-in.html"
+_SIGN_IN_PAGE = (Path(__file__).with_name("static") / "sign-in.html").read_text("utf-8")
+# Files need the token, so that page holds its script, which the policy allows by its hash.
+_SIGN_IN_SCRIPT = _SIGN_IN_PAGE.partition("<script>")[2].partition("</script>")[0]
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SIGN_IN_SCRIPT.encode()).digest()).decode()
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "Content-Security-Policy": "default-src 'none'; "
+    f"script-src 'self' 'sha256-{_SCRIPT_HASH}'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'",
     "Cache-Control": "no-store",
@@ -39,20 +44,25 @@ class Access:
         self._names = {_host_name(name) for name in (host.panel_host, *host.panel_hostnames)}
         self._public = not is_loopback(host.panel_host)
         self._token = token
-        # Derived, as a cookie goes to every port of a host. So named, two panels can share one.
-        self._session = self._derive(b"session")
-        self._cookie = f"guildmate-{self._derive(b'cookie')[:8]}"
+        self._sessions = Sessions(host.data_dir, _encoded(token))
+        # A cookie goes to every port of a host. So named, two panels can share one.
+        self._cookie = f"guildmate-{hmac.new(_encoded(token), b'cookie', 'sha256').hexdigest()[:8]}"
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         self._check_host(request)
         if request.path == OPEN_PATH:
             return await handler(request)
-        if request.path == "/" and _same(request.query.get("token", ""), self._token):
-            return self._sign_in(request)
+        by_cookie = self._sessions.is_open(request.cookies.get(self._cookie, ""))
+        if request.path == "/" and "token" in request.query:
+            token, view = read_sign_in_link(request.query["token"])
+            if by_cookie:
+                return _redirect(view)
+            if _same(token, self._token):
+                return self._sign_in(request, view)
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         by_bearer = scheme.lower() == "bearer" and _same(bearer, self._token)
-        if not by_bearer and not _same(request.cookies.get(self._cookie, ""), self._session):
+        if not (by_bearer or by_cookie):
             return _unauthorized(request)
         # A browser adds the cookie by itself, so only the page's origin shows who is asking.
         must_show_origin = "Origin" in request.headers or not (
@@ -67,29 +77,31 @@ class Access:
         """Another site can point its own name at this machine, but it cannot be an address."""
         name = _host_name(request.headers.get("Host", "localhost"))
         if not (name in self._names or is_loopback(name) or (self._public and address_of(name))):
-            message = "The panel does not go by that host name. Add it to panel_hostnames."
+            message = "The panel does not know that host name. Add the name to panel_hostnames."
             raise ApiError(HTTPStatus.FORBIDDEN, "foreign_host", message)
 
-    def _sign_in(self, request: web.Request) -> web.Response:
-        """Redirects, so that the token leaves the address bar."""
-        response = web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "./"})
+    def _sign_in(self, request: web.Request, view: str) -> web.Response:
+        response = _redirect(view)
         response.set_cookie(
             self._cookie,
-            self._session,
-            max_age=_SIGNED_IN_FOR,
+            self._sessions.begin(),
+            max_age=SIGNED_IN_FOR,
             httponly=True,
             samesite="Strict",
             secure=request.headers.get("X-Forwarded-Proto") == "https",
         )
         return response
 
-    async def sign_out(self, _request: web.Request) -> web.Response:
+    async def sign_out(self, request: web.Request) -> web.Response:
+        self._sessions.end(request.cookies.get(self._cookie, ""))
         response = web.Response(status=HTTPStatus.NO_CONTENT)
         response.del_cookie(self._cookie)
         return response
 
-    def _derive(self, purpose: bytes) -> str:
-        return hmac.new(_encoded(self._token), purpose, "sha256").hexdigest()
+
+def _redirect(view: str) -> web.Response:
+    """Takes the token out of the address bar. Given no view, a browser keeps the one it has."""
+    return web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": f"./{view}"})
 
 
 def _encoded(text: str) -> bytes:
@@ -123,8 +135,8 @@ def _unauthorized(request: web.Request) -> web.Response:
     )
     response = ApiError(HTTPStatus.UNAUTHORIZED, "unauthorized", message).response()
     if "text/html" in request.headers.get("Accept", ""):
-        page = _SIGN_IN_PAGE.read_bytes()
-        response.body = page.replace(b" hidden>", b">") if "token" in request.query else page
+        page = _SIGN_IN_PAGE
+        response.text = page.replace(" hidden>", ">") if request.query.get("token") else page
         response.content_type = "text/html"
     response.headers["WWW-Authenticate"] = "Bearer"
     return response

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from aiohttp import web
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from actors import requests
 from actors.guild.controls import LONGEST_PAUSE
 from adapters.panel.bot import Bot
-from adapters.panel.rounds import Rounds
+from adapters.panel.rounds import Round, Rounds
 from adapters.panel.wire import ApiError, Fields, done, parse, read_object, reply
 from models.guild.moods import MOODS
 from models.moment import MINUTE
@@ -31,7 +31,17 @@ class MoodFields(Target):
     mood: Annotated[str, AfterValidator(_mood)]
 
 
-class PauseFields(Target):
+class ChannelTarget(Target):
+    channel_id: Id | None = None  # None is the whole server
+
+    @model_validator(mode="after")
+    def _check_guild(self) -> Self:
+        if self.channel_id and not self.guild_id:
+            raise ValueError("channel_id: give the guild_id of that channel's server too")
+        return self
+
+
+class PauseFields(ChannelTarget):
     minutes: Annotated[float, Number] = Field(gt=0, le=LONGEST_PAUSE / MINUTE)
 
 
@@ -44,7 +54,7 @@ ACTIONS: dict[str, tuple[type[Target], Callable[..., requests.Request]]] = {
     "sleep": (Target, requests.Sleep),
     "wake": (Target, requests.Wake),
     "pause": (PauseFields, requests.Pause),
-    "resume": (Target, requests.Resume),
+    "resume": (ChannelTarget, requests.Resume),
 }
 
 
@@ -55,6 +65,7 @@ class ActionRoutes:
             web.post("/autonomous/reaction", self._queue_reaction),
             web.post(f"/api/actions/{{action:{'|'.join(ACTIONS)}}}", self._act),
             web.get("/api/rounds", self._list_rounds),
+            web.get("/api/rounds/{round}", self._show_round),
             web.delete("/api/rounds/{round}", self._stop_round),
         ]
 
@@ -80,9 +91,16 @@ class ActionRoutes:
     async def _list_rounds(self, _request: web.Request) -> web.Response:
         return reply({"rounds": [each.view() for each in self._rounds]})
 
+    async def _show_round(self, request: web.Request) -> web.Response:
+        return reply({"round": self._round(request).view(in_full=True)})
+
     async def _stop_round(self, request: web.Request) -> web.Response:
+        round_ = self._round(request)
+        self._rounds.stop(round_)
+        return done("Stopped.", round=round_.view())
+
+    def _round(self, request: web.Request) -> Round:
         for each in self._rounds:
             if str(each.id) == request.match_info["round"]:
-                self._rounds.stop(each)
-                return done("Stopped.", round=each.view())
+                return each
         raise ApiError(HTTPStatus.NOT_FOUND, "unknown_round", "There is no such round.")

@@ -1,16 +1,18 @@
 """The running bot, as the panel's routes see it."""
 
 import asyncio
+from collections import Counter
 from http import HTTPStatus
-from typing import Protocol
+from typing import Any, Protocol
 
 from actors.guilds import GuildSummary
 from actors.outcomes import GuildKind
-from actors.requests import Answer, Request
+from actors.requests import Answer, GetSettings, Request
 from adapters.actor_system import ActorSystem
 from adapters.panel.wire import ApiError
 
 MAX_UNANSWERED = 500
+_LISTED = (GuildKind.DISCORD, GuildKind.SANDBOX)  # never the guild that holds direct messages
 
 
 class Gateway(Protocol):
@@ -27,12 +29,19 @@ class Bot:
         self._unanswered: set[asyncio.Task[Answer]] = set()
 
     def guilds(self) -> list[GuildSummary]:
-        return self.actors.guilds.summaries(GuildKind.DISCORD, GuildKind.SANDBOX)
+        return self.actors.guilds.summaries(*_LISTED)
+
+    def labels(self) -> dict[int, str]:
+        """Each server's name, with its id if another server has that name too."""
+        names = {guild.info.id: guild.info.name for guild in self.guilds()}
+        uses = Counter(names.values())
+        return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in names.items()}
 
     def guild(self, guild_id: int | str, playground_too: bool = False) -> GuildSummary:
         guild = self.actors.guilds.summary(int(guild_id))
-        if guild is None or (guild.kind is GuildKind.PLAYGROUND and not playground_too):
-            message = f"guild_id: it is not in the server {guild_id}."
+        kinds = (*_LISTED, GuildKind.PLAYGROUND) if playground_too else _LISTED
+        if guild is None or guild.kind not in kinds:
+            message = f"guild_id: the bot is not in the server {guild_id}."
             raise ApiError(HTTPStatus.NOT_FOUND, "unknown_guild", message)
         return guild
 
@@ -51,3 +60,6 @@ class Bot:
         if answer.refusal:
             raise ApiError.refused(answer)
         return answer
+
+    async def setting_values(self, guild_id: int) -> dict[str, Any]:
+        return {view.key: view.value for view in (await self.ask(guild_id, GetSettings())).settings}

@@ -1,6 +1,8 @@
-"""The list of servers, and one server's status and channels."""
+"""The list of servers, one server's status and channels, and its Forget."""
 
 import asyncio
+import re
+import unicodedata
 from dataclasses import asdict
 from typing import Any
 
@@ -8,14 +10,17 @@ from aiohttp import web
 from pydantic import Field
 
 from actors.guilds import GuildSummary
-from actors.requests import GetStatus, SetChannel
+from actors.note_requests import PreviewForget
+from actors.requests import Forget, GetStatus, SetChannel
 from adapters.panel.bot import Bot
 from adapters.panel.wire import Fields, done, parse, read_object, reply
 from models.guild.guild import Mode
 from models.guild.status import GuildStatus
 
 GUILD_PATH = r"/api/guilds/{guild:\d{1,20}}"
+CHANNEL_PATH = GUILD_PATH + r"/channels/{channel:\d{1,20}}"
 STATUS_SECONDS = 1  # a stuck actor must not hold up the page that would show it
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Search(Fields):
@@ -35,29 +40,29 @@ class GuildRoutes:
         self.table = [
             web.get("/api/guilds", self._list),
             web.get(GUILD_PATH, self._show),
-            web.put(GUILD_PATH + r"/channels/{channel:\d{1,20}}", self._set_channel),
+            web.put(CHANNEL_PATH, self._set_channel),
+            web.get(f"{GUILD_PATH}/forget", self._preview_forget),
+            web.post(f"{GUILD_PATH}/forget", self._forget),
         ]
 
     async def _list(self, request: web.Request) -> web.Response:
         search = parse(Search, dict(request.query))
-        wanted = search.q.casefold()
+        wanted, labels = _searchable(search.q), self._bot.labels()
+        names = {guild.info.id: _searchable(guild.info.name) for guild in self._bot.guilds()}
         # Guilds in trouble come first, or they would be lost among thousands.
         found = sorted(
             (
                 guild
                 for guild in self._bot.guilds()
-                if wanted in guild.info.name.casefold() or wanted == str(guild.info.id)
+                if wanted in names[guild.info.id] or wanted == str(guild.info.id)
             ),
-            key=lambda guild: (
-                guild.health == "running",
-                guild.info.name.casefold(),
-                guild.info.id,
-            ),
+            key=lambda guild: (guild.health == "running", names[guild.info.id], guild.info.id),
         )
         pages = max(1, -(-len(found) // search.per_page))
         page = min(search.page, pages)
         shown = found[(page - 1) * search.per_page : page * search.per_page]
         guilds = await asyncio.gather(*(self._view(guild, search.status) for guild in shown))
+        guilds = [view | {"label": labels[int(view["id"])]} for view in guilds]
         listing = {"total": len(found), "page": page, "pages": pages, "guilds": guilds}
         gateway = self._bot.gateway
         return reply(listing | {"invite_link": (gateway and gateway.invite_link) or None})
@@ -76,13 +81,23 @@ class GuildRoutes:
         change = SetChannel(int(request.match_info["channel"]), mode)
         return done((await self._bot.ask(guild.info.id, change)).text)
 
+    async def _preview_forget(self, request: web.Request) -> web.Response:
+        guild = self._bot.guild(request.match_info["guild"])
+        return done((await self._bot.ask(guild.info.id, PreviewForget())).text)
+
+    async def _forget(self, request: web.Request) -> web.Response:
+        guild = self._bot.guild(request.match_info["guild"])
+        parse(Fields, await read_object(request))  # a field must not seem to narrow it
+        return done((await self._bot.ask(guild.info.id, Forget())).text)
+
     async def _view(self, guild: GuildSummary, with_status: bool) -> dict[str, Any]:
-        status = None
+        status, gateway = None, self._bot.gateway
         if with_status and guild.health == "running":
             status = (await self._bot.actors.ask(guild.info.id, GetStatus(), STATUS_SECONDS)).status
         return {
             "id": str(guild.info.id),
             "name": guild.info.name,
+            "reachable": gateway is None or gateway.is_up(),
             "actor": {
                 "health": guild.health,
                 "restarts": guild.restarts,
@@ -91,6 +106,11 @@ class GuildRoutes:
             },
             "status": status and _status_view(status),
         }
+
+
+def _searchable(name: str) -> str:
+    """Without case, accents or fancy letters, so that "cafe" finds "Café"."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()
 
 
 def _status_view(status: GuildStatus) -> dict[str, Any]:

@@ -1,26 +1,34 @@
 """A chat with the bot in the browser, held in the sandbox."""
 
+import asyncio
 from typing import Any
 
 from aiohttp import web
 from pydantic import Field
 
-from actors.outcomes import Decided, GuildOutcome, NotDone, Outcome, Posted, Reacted
-from actors.requests import AwaitIdle, GetStatus
+from actors.outcomes import Decided, GuildKind, GuildOutcome, NotDone, Outcome, Reacted
+from actors.requests import AwaitIdle, ChangeSettings, ResetSettings
 from adapters.in_memory.chat import KEPT_MESSAGES
 from adapters.logs.outcome_log import log_event
 from adapters.panel.bot import Bot
-from adapters.panel.wire import Fields, parse, read_object, reply
+from adapters.panel.wire import ApiError, Fields, done, parse, read_object, reply
 from adapters.sandbox.server import MAX_MESSAGE_CHARACTERS, USER, Sandbox
 from adapters.subscribers import News
 from models.chat.messages import ChatMessage, Sender
 from models.recent import Recent
+from models.settings.field_types import Id
+from models.settings.persona import Persona
 from models.speaking.decision import Action
 
 _REACTION_FIELDS = ("emoji", "candidates", "latency_ms")
+_COPIED = ("persona", "reply_length", "blocked_words")
 
 
-class TypedLine(Fields):
+class Choice(Fields):
+    server_id: Id | None = None  # whose persona to try; None is that of [defaults]
+
+
+class TypedLine(Choice):
     text: str = Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     mention: bool = False
 
@@ -29,9 +37,13 @@ class Playground:
     def __init__(self, bot: Bot, sandbox: Sandbox) -> None:
         self._bot, self._sandbox = bot, sandbox
         self._results: Recent[int, dict[str, Any]] = Recent(KEPT_MESSAGES)  # by message id
+        self._server_id: int | None = None
+        self._turn = asyncio.Lock()
         self.table = [
             web.get("/api/playground", self._show),
             web.post("/api/playground", self._say),
+            web.put("/api/playground/server", self._choose),
+            web.delete(r"/api/playground/notes/{note:\d{1,19}}", self._delete_note),
         ]
 
     def hear(self, news: News) -> None:
@@ -39,7 +51,7 @@ class Playground:
             self._bot.actors.soon(self._note, news.outcome)
 
     def _note(self, outcome: Outcome) -> None:
-        if not isinstance(outcome, Decided | Reacted | Posted | NotDone):
+        if not isinstance(outcome, Decided | Reacted | NotDone):
             return
         decision = outcome.decision
         if decision.message is None:
@@ -53,33 +65,68 @@ class Playground:
                 result["reaction_note" if decision.action is Action.REACT else "note"] = why.detail
             case Decided() if decision.action is Action.NONE:
                 result["note"] = decision.detail
-            case Posted():
+            case Decided() if decision.action is not Action.REACT:
                 result.pop("note", None)
         self._results.put(decision.message.id, result)
 
     async def _show(self, _request: web.Request) -> web.Response:
-        name = await self._persona_name()
-        messages = [self._view(message, name) for message in self._sandbox.transcript()]
-        return reply({"guild_id": str(self._sandbox.guild_id), "name": name, "messages": messages})
+        self._sandbox.open()
+        name, notes = await self._sandbox.bot_name(), (await self._sandbox.own_notes()).notes
+        return reply(
+            {
+                "guild_id": str(self._sandbox.guild_id),
+                "server_id": self._server_id and str(self._server_id),
+                "name": name,
+                "messages": [self._view(message) for message in self._sandbox.transcript()],
+                "notes": [{"id": str(note.id), "text": note.text} for note in notes],
+            }
+        )
 
     async def _say(self, request: web.Request) -> web.Response:
         line = parse(TypedLine, await read_object(request))
-        self._sandbox.open()
-        self._sandbox.post(USER, line.text, line.mention)
+        async with self._turn:  # lines keep their order
+            await self._take_persona_of(line.server_id)
+            await self._sandbox.bot_name()
+            self._sandbox.post(USER, line.text, line.mention)
         await self._bot.ask(self._sandbox.guild_id, AwaitIdle())
         return await self._show(request)
 
-    async def _persona_name(self) -> str:
-        self._sandbox.open()
-        status = (await self._bot.ask(self._sandbox.guild_id, GetStatus())).status
-        return status.persona if status else self._sandbox.bot_name
+    async def _choose(self, request: web.Request) -> web.Response:
+        choice = parse(Choice, await read_object(request))
+        async with self._turn:
+            await self._take_persona_of(choice.server_id)
+        return await self._show(request)
 
-    def _view(self, message: ChatMessage, persona_name: str) -> dict[str, Any]:
-        own = message.sender is Sender.SELF
+    async def _delete_note(self, request: web.Request) -> web.Response:
+        self._sandbox.open()
+        answer = await self._sandbox.delete_own_note(int(request.match_info["note"]))
+        if answer.refusal:
+            raise ApiError.refused(answer)
+        return done(answer.text)
+
+    async def _take_persona_of(self, server_id: int | None) -> None:
+        """Copies how that server's bot talks, as it is now. Another server starts a new chat."""
+        self._sandbox.open()
+        own_id = self._sandbox.guild_id
+        if server_id is not None and self._bot.guild(server_id).kind is GuildKind.SANDBOX:
+            return  # the playground is that server already
+        if server_id is not None:
+            values = await self._bot.setting_values(server_id)
+            copied = {key: values[key] for key in _COPIED}
+            # A part that is left out would be filled in from the persona before.
+            copied["persona"] = Persona.model_validate(copied["persona"]).model_dump()
+            await self._bot.ask(own_id, ChangeSettings(copied))
+        elif self._server_id is not None:
+            await self._bot.ask(own_id, ResetSettings(_COPIED))
+        if server_id != self._server_id:
+            self._server_id = server_id
+            self._sandbox.clear_chat()
+
+    def _view(self, message: ChatMessage) -> dict[str, Any]:
         return {
             "id": str(message.id),
-            "author": persona_name if own else message.author,
-            "own": own,
+            "author": message.author,
+            "own": message.sender is Sender.SELF,
             "text": message.text,
             **self._results.get(message.id, {}),
         }

@@ -16,6 +16,7 @@ from adapters.panel.wire import ApiError
 MAX_UNFINISHED_IN_LANE = 4
 _FINISHED_KEPT = 10
 _LATEST_OUTCOMES = 20
+_NAMED_FOR_EACH_REASON = 20  # in the list of rounds; one round by itself names every server
 _SHORTEST_REST, _LONGEST_REST = 0.05, 5.0
 
 
@@ -28,6 +29,14 @@ class Lane:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
+@dataclass(frozen=True, slots=True)
+class Result:
+    guild_id: str
+    name: str
+    reason: str  # "done", "shadow" or why not
+    message: str
+
+
 @dataclass(eq=False)
 class Round:
     id: int
@@ -36,22 +45,39 @@ class Round:
     lane: Lane
     total: int
     state: Literal["waiting", "running", "finished", "stopped"] = "waiting"
-    counts: Counter[str] = field(default_factory=Counter)  # by refusal, or "done"
-    latest: deque[dict[str, str]] = field(default_factory=lambda: deque(maxlen=_LATEST_OUTCOMES))
+    under_way: int = 0  # servers that were asked and have not answered yet
+    done: int = 0
+    not_done: dict[str, list[Result]] = field(default_factory=dict)  # by reason
+    latest: deque[Result] = field(default_factory=lambda: deque(maxlen=_LATEST_OUTCOMES))
 
     @property
     def unfinished(self) -> bool:
         return self.state in ("waiting", "running")
 
-    def view(self) -> dict[str, Any]:
+    @property
+    def answered(self) -> int:
+        return self.done + sum(map(len, self.not_done.values()))
+
+    def record(self, result: Result) -> None:
+        self.latest.append(result)
+        if result.reason == "done":
+            self.done += 1
+        else:
+            self.not_done.setdefault(result.reason, []).append(result)
+
+    def view(self, in_full: bool = False) -> dict[str, Any]:
+        counts = Counter({reason: len(each) for reason, each in self.not_done.items()})
+        named = None if in_full else _NAMED_FOR_EACH_REASON
         return {
             "id": str(self.id),
             "action": self.action,
             "state": self.state,
             "total": self.total,
-            "answered": self.counts.total(),
-            "counts": dict(self.counts.most_common()),
+            "answered": self.answered,
+            "under_way": self.under_way,
+            "counts": dict((counts + Counter(done=self.done)).most_common()),
             "latest": list(reversed(self.latest)),
+            "not_done": {reason: each[:named] for reason, each in self.not_done.items()},
         }
 
 
@@ -77,37 +103,41 @@ class Rounds:
         if len(ahead) >= MAX_UNFINISHED_IN_LANE:
             message = "Several requests for all servers are still waiting. Stop one, or wait."
             raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, "busy", message)
-        for old in [each for each in self if not each.unfinished][_FINISHED_KEPT:]:
+        for old in [each for each in self if self._tasks[each].done()][_FINISHED_KEPT:]:
             del self._tasks[old]
         started = Round(next(self._ids), action, request, lane, len(self._bot.guilds()))
         self._tasks[started] = asyncio.create_task(self._run(started))
         return started
 
     def stop(self, round_: Round) -> None:
+        """No further server is asked. One that was cannot be called back, so it is counted."""
         if round_.unfinished:
             round_.state = "stopped"
-            self._tasks[round_].cancel()
 
-    def stop_all(self) -> None:
-        for round_ in self:
-            self.stop(round_)
+    def cancel_all(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
 
     async def _run(self, round_: Round) -> None:
         async with round_.lane.turn:
-            guilds = [(guild.info.id, guild.info.name) for guild in self._bot.guilds()]
-            round_.state, round_.total, left = "running", len(guilds), iter(guilds)
-            await asyncio.gather(*(self._work(round_, left) for _ in range(round_.lane.width)))
-            round_.state = "finished"
+            if round_.state == "waiting":
+                labels = self._bot.labels()
+                round_.state, round_.total, left = "running", len(labels), iter(labels.items())
+                await asyncio.gather(*(self._work(round_, left) for _ in range(round_.lane.width)))
+            if round_.unfinished:
+                round_.state = "finished"
 
     async def _work(self, round_: Round, left: Iterator[tuple[int, str]]) -> None:
         for guild_id, name in left:
+            if not round_.unfinished:
+                return
             began = time.monotonic()
+            round_.under_way += 1
             answer = await self._bot.actors.ask(guild_id, round_.request)
+            round_.under_way -= 1
             reason = answer.refusal or "done"
-            round_.counts[reason] += 1
-            round_.latest.append(
-                {"guild_id": str(guild_id), "name": name, "reason": reason, "message": answer.text}
-            )
-            if round_.lane.rests and round_.counts.total() + round_.lane.width <= round_.total:
+            round_.record(Result(str(guild_id), name, reason, answer.text))
+            more_to_come = round_.unfinished and round_.answered + round_.lane.width <= round_.total
+            if round_.lane.rests and more_to_come:
                 took = time.monotonic() - began
                 await asyncio.sleep(min(max(took, _SHORTEST_REST), _LONGEST_REST))

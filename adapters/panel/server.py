@@ -15,16 +15,20 @@ from adapters.feeds.watcher import FeedWatcher
 from adapters.panel.access import Access, add_headers
 from adapters.panel.action_routes import ActionRoutes
 from adapters.panel.bot import Bot, Gateway
+from adapters.panel.decision_routes import DecisionRoutes
 from adapters.panel.guild_routes import GuildRoutes
 from adapters.panel.health import HealthRoutes
+from adapters.panel.host_routes import HostRoutes
 from adapters.panel.metrics import Metrics
 from adapters.panel.playground import Playground
 from adapters.panel.rounds import Rounds
 from adapters.panel.settings_routes import SettingsRoutes
 from adapters.panel.sign_in import listen, panel_url, sign_in_link
+from adapters.panel.stats_routes import StatsRoutes
 from adapters.panel.stream import Stream
 from adapters.panel.wire import errors_as_json
 from adapters.sandbox.server import Sandbox
+from adapters.storage.decisions import SqlDecisions
 from adapters.subscribers import Subscribers
 
 STATIC = Path(__file__).with_name("static")
@@ -36,7 +40,7 @@ class Panel:
     """Takes its port at once, and answers while `serving`."""
 
     def __init__(self, host: HostSettings, token: str) -> None:
-        self._access = Access(host, token)
+        self._host, self._access = host, Access(host, token)
         self._socket = listen(host)
         self.url = panel_url(host, self._socket.getsockname()[1])
         self.sign_in_link = sign_in_link(self.url, token)
@@ -55,21 +59,27 @@ class Panel:
         sandbox: Sandbox,
         gateway: Gateway | None = None,
         feeds: FeedWatcher | None = None,
+        stored_decisions: SqlDecisions | None = None,
     ) -> AsyncIterator[web.Application]:
         bot = Bot(actors, gateway)
         rounds, stream, metrics = Rounds(bot), Stream(bot), Metrics(bot)
         playground = Playground(bot, sandbox)
+        decisions = DecisionRoutes(bot, stored_decisions, self._host.keep_decisions_days)
         app = web.Application(middlewares=[errors_as_json, self._access.guard, _known_files])
         app.on_response_prepare.append(add_headers)
+        app.cleanup_ctx.append(decisions.running)
         app.add_routes(
             [
                 web.get("/", _index),
                 web.static("/static", STATIC),
                 web.delete("/api/session", self._access.sign_out),
                 *HealthRoutes(bot).table,
+                *HostRoutes(self._host).table,
                 *GuildRoutes(bot).table,
                 *SettingsRoutes(bot, feeds).table,
                 *ActionRoutes(bot, rounds).table,
+                *StatsRoutes(bot).table,
+                *decisions.table,
                 *stream.table,
                 *metrics.table,
                 *playground.table,
@@ -78,14 +88,14 @@ class Panel:
         # No access log: the sign-in link has the token in it.
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_CLOSING_SECONDS)
         await runner.setup()
-        with subscribers.subscribed(metrics.hear, stream.hear, playground.hear):
+        with subscribers.subscribed(metrics.hear, stream.hear, playground.hear, decisions.hear):
             try:
                 await web.SockSite(runner, self._socket).start()
                 hint = "`guildmate panel` prints the sign-in link."
                 structlog.get_logger().info("panel.listening", url=str(self.url), detail=hint)
                 yield app
             finally:
-                rounds.stop_all()
+                rounds.cancel_all()
                 stream.close()
                 await runner.cleanup()
 

@@ -2,33 +2,51 @@
 
 import asyncio
 from dataclasses import asdict
-from functools import cache
 from typing import Any
 
 from aiohttp import web
 
-from actors.requests import Change, ChangeSettings, GetSettings, ResetSettings
+from actors.requests import (
+    Change,
+    ChangeChannelSettings,
+    ChangeSettings,
+    GetSettings,
+    ResetSettings,
+    SetLiveliness,
+)
 from adapters.feeds.parse import public_address
 from adapters.feeds.watcher import FeedWatcher
 from adapters.panel.bot import Bot
-from adapters.panel.guild_routes import GUILD_PATH
-from adapters.panel.wire import done, read_bytes, read_object, reply
-from models.settings.guild_settings import GuildSettings
+from adapters.panel.guild_routes import CHANNEL_PATH, GUILD_PATH
+from adapters.panel.setting_shapes import shapes
+from adapters.panel.wire import Fields, done, parse, read_bytes, read_object, reply
+from models.errors import InputError
+from models.settings.field_types import setting_key
+from models.settings.liveliness import Liveliness
 
 MAX_SETTINGS_BYTES = 1024 * 1024  # the longest persona, in any script
 _POSTS_SHOWN = 3
 _UPLOADS_AT_ONCE = 4  # each may take 20 MB
 
 
+class Preset(Fields):
+    liveliness: Liveliness
+
+
 class SettingsRoutes:
     def __init__(self, bot: Bot, feeds: FeedWatcher | None) -> None:
         self._bot, self._feeds = bot, feeds
         self._one_card = asyncio.Lock()
+        self._one_item = asyncio.Lock()
         self._uploads = asyncio.Semaphore(_UPLOADS_AT_ONCE)
         self.table = [
             web.get(f"{GUILD_PATH}/settings", self._show),
             web.patch(f"{GUILD_PATH}/settings", self._change),
             web.delete(f"{GUILD_PATH}/settings/{{key}}", self._reset),
+            web.put(f"{GUILD_PATH}/settings/{{key}}/{{item}}", self._set_item),
+            web.delete(f"{GUILD_PATH}/settings/{{key}}/{{item}}", self._set_item),
+            web.patch(CHANNEL_PATH, self._change_channel),
+            web.put(f"{GUILD_PATH}/liveliness", self._set_liveliness),
             web.put(f"{GUILD_PATH}/card", self._import_card),
             web.get("/api/feeds", self._list_feeds),
         ]
@@ -44,6 +62,29 @@ class SettingsRoutes:
     async def _reset(self, request: web.Request) -> web.Response:
         reset = ResetSettings((request.match_info["key"],))
         return await self._apply(self._guild_id(request), reset)
+
+    async def _set_item(self, request: web.Request) -> web.Response:
+        """Adds one item to a list or removes it, whatever else has changed there meanwhile."""
+        guild_id, item = self._guild_id(request), request.match_info["item"].strip()
+        key = setting_key(request.match_info["key"])
+        async with self._one_item:
+            items = (await self._bot.setting_values(guild_id)).get(key)
+            if not isinstance(items, list):
+                raise InputError(f"{key[:80]}: this is not a setting that holds a list.")
+            if key == "feeds":  # one that the host has withdrawn would have the change refused
+                items = [each for each in items if each in self._bot.guild(guild_id).feed_names]
+            others = [each for each in items if each.casefold() != item.casefold()]
+            wanted = [*others, item] if request.method == "PUT" else others
+            return await self._apply(guild_id, ChangeSettings({key: wanted}))
+
+    async def _change_channel(self, request: web.Request) -> web.Response:
+        guild_id, channel_id = self._guild_id(request), int(request.match_info["channel"])
+        values = await read_object(request, MAX_SETTINGS_BYTES)
+        return await self._apply(guild_id, ChangeChannelSettings(channel_id, values))
+
+    async def _set_liveliness(self, request: web.Request) -> web.Response:
+        guild_id, preset = self._guild_id(request), parse(Preset, await read_object(request))
+        return await self._apply(guild_id, SetLiveliness(preset.liveliness))
 
     async def _import_card(self, request: web.Request) -> web.Response:
         from adapters.config.cards import MAX_CARD_BYTES, read_card  # Pillow is slow to import
@@ -69,17 +110,7 @@ class SettingsRoutes:
 
     async def _settings(self, guild_id: int) -> dict[str, Any]:
         answer = await self._bot.ask(guild_id, GetSettings())
-        return {view.key: asdict(view) | {"type": _types()[view.key]} for view in answer.settings}
-
-
-@cache
-def _types() -> dict[str, str]:
-    """JSON Schema's name for each setting's type, from which the page picks its control."""
-    fields = GuildSettings.model_json_schema(mode="serialization")["properties"]
-    return {
-        key: field.get("type", "object" if "$ref" in field else "string")
-        for key, field in fields.items()
-    }
+        return {view.key: asdict(view) | shapes()[view.key] for view in answer.settings}
 
 
 def _feed_view(watcher: FeedWatcher, name: str) -> dict[str, Any]:

@@ -3,10 +3,12 @@
 import errno
 import ipaddress
 import os
+import re
 import secrets
 import socket
 import tempfile
 from pathlib import Path
+from urllib.parse import unquote_plus
 
 from filelock import FileLock
 from yarl import URL
@@ -18,6 +20,11 @@ TOKEN_FILE = "panel-token"
 SHORTEST_PUBLIC_TOKEN = 16
 _FEWEST_DIFFERENT_CHARACTERS = 6
 _LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_LINK = re.compile(r"/\?token=(?P<token>[^&#\s>]+)(?P<view>#/[\w/]+)?", re.ASCII)
+
+
+class PortError(GuildmateError):
+    """The panel's port cannot be taken, though another may be."""
 
 
 def panel_token(host: HostSettings) -> str:
@@ -61,6 +68,12 @@ def sign_in_link(url: URL, token: str) -> str:
     return str(url.with_query(token=token))
 
 
+def read_sign_in_link(pasted: str) -> tuple[str, str]:
+    """The token and the view, such as #/feeds, from a whole link or from a token alone."""
+    link = _LINK.search(pasted)
+    return (unquote_plus(link["token"]), link["view"] or "") if link else (pasted, "")
+
+
 def listen(host: HostSettings) -> socket.socket:
     """Apart from serving, so that a port in use is known before a model is downloaded."""
     name, port = host.panel_host.strip("[]"), host.panel_port
@@ -73,7 +86,7 @@ def listen(host: HostSettings) -> socket.socket:
         if code not in (errno.EADDRINUSE, errno.EACCES):
             raise _bad_address(host) from None
         why = "is already in use" if code == errno.EADDRINUSE else "is reserved for root"
-        raise GuildmateError(
+        raise PortError(
             f"The panel's port {port} {why}. Choose another with --panel-port."
         ) from None
 

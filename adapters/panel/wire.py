@@ -22,6 +22,7 @@ BODY_SECONDS = 30
 _STATUS_OF_REFUSAL = {
     "invalid": HTTPStatus.BAD_REQUEST,
     "unknown_guild": HTTPStatus.NOT_FOUND,
+    "unknown_lore": HTTPStatus.NOT_FOUND,
     "crashed": HTTPStatus.INTERNAL_SERVER_ERROR,
     "model_down": HTTPStatus.SERVICE_UNAVAILABLE,
     "not_stored": HTTPStatus.SERVICE_UNAVAILABLE,
@@ -103,7 +104,7 @@ def parse(shape: type[Parsed], values: object) -> Parsed:
         problem = error.errors()[0]
         if problem["type"] != "extra_forbidden":
             raise InputError(explain(error, ())) from None
-        name, known = str(problem["loc"][0])[:80], ", ".join(shape.model_fields)
+        name, known = str(problem["loc"][0])[:80], ", ".join(shape.model_fields) or "none"
         raise InputError(f"{name}: there is no such field. Fields: {known}.") from None
 
 

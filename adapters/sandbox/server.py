@@ -1,19 +1,22 @@
 """One guild with one channel, on the real actors and model."""
 
 import itertools
+import time
 import zlib
 from collections.abc import Callable
 from typing import Any
 
-from actors.events import MessagePosted
+from actors.events import ChannelGone, MessagePosted
+from actors.note_requests import DeleteNotes, ListNotes
 from actors.outcomes import GuildKind
-from actors.ports import GuildPorts, Place
-from actors.requests import AwaitIdle
+from actors.ports import GuildPorts, Place, Store
+from actors.requests import Answer, AwaitIdle, GetStatus
 from adapters.actor_system import ActorSystem
 from adapters.in_memory.chat import KEPT_MESSAGES, MemoryChat
 from adapters.in_memory.store import MemoryStore
 from adapters.subscribers import Subscribers
 from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo
+from models.guild.state import GuildState
 from models.settings.guild_settings import SettingsFile
 
 _GUILD_ID = 1
@@ -33,19 +36,24 @@ _SETTINGS = {
 
 
 class Sandbox:
-    """Takes the operator's [defaults], such as the persona. Nothing in it is stored."""
+    """Takes the operator's [defaults], such as the persona. Without a store it keeps nothing."""
 
     def __init__(
-        self, actors: ActorSystem, subscribers: Subscribers, file: SettingsFile, kind: GuildKind
+        self,
+        actors: ActorSystem,
+        subscribers: Subscribers,
+        file: SettingsFile,
+        kind: GuildKind,
+        store: Store | None = None,
     ) -> None:
-        self.guild_id = _GUILD_ID
+        self.guild_id, store = _GUILD_ID, store or MemoryStore()
         file = SettingsFile(file.defaults, {_GUILD_ID: _SETTINGS}, (), file.context_tokens)
-        self.bot_name = file.resolve(_GUILD_ID, {}).persona.name
-        self.chat = MemoryChat(actors.clock, self.bot_name)
+        saved = GuildState.from_stored(store.load(_GUILD_ID)).settings
+        self.chat = MemoryChat(actors.clock, file.resolve(_GUILD_ID, saved).persona.name)
         self.on_post: Callable[[ChatMessage], object] = lambda message: None
         self._actors = actors
-        self._ids = itertools.count(1)
-        self._ports = GuildPorts(kind, self.chat, MemoryStore(), subscribers.publish, file)
+        self._ids = itertools.count(time.time_ns() // 1000)  # stored notes hold earlier runs' ids
+        self._ports = GuildPorts(kind, self.chat, store, subscribers.publish, file)
         if kind is GuildKind.SANDBOX:
             self.open()
 
@@ -53,15 +61,25 @@ class Sandbox:
         """Safe to repeat. A playground has no actor until someone uses it."""
         if self._actors.guilds.summary(_GUILD_ID) is None:
             channels = {_CHANNEL_ID: ChannelInfo("general")}
-            info = GuildInfo(_GUILD_ID, "Sandbox", self.bot_name, channels)
+            info = GuildInfo(_GUILD_ID, "Sandbox", self.chat.bot_name, channels)
             self._actors.guilds.admit(info, self._ports)
+
+    async def bot_name(self) -> str:
+        """The present persona's, under which the bot's next lines are then posted."""
+        if status := (await self._actors.ask(_GUILD_ID, GetStatus())).status:
+            self.chat.bot_name = status.persona
+        return self.chat.bot_name
+
+    def clear_chat(self) -> None:
+        self.chat.clear()
+        self._actors.guilds.route(_GUILD_ID, ChannelGone(_CHANNEL_ID))
 
     def post(self, author: str, text: str, mention: bool = False, echo: bool = True) -> None:
         """Without `echo`, `on_post` is not told: whoever typed the line can see it already."""
         message = ChatMessage(
             id=next(self._ids),
             channel_id=_CHANNEL_ID,
-            author_id=zlib.crc32(author.encode()),
+            author_id=_member_id(author),
             author=author,
             text=text.strip()[:MAX_MESSAGE_CHARACTERS],
             time=self._actors.clock.now(),
@@ -81,3 +99,14 @@ class Sandbox:
     async def settled(self, with_pieces: bool = True) -> None:
         """Returns once all that was posted has had its reaction and its answer."""
         await self._actors.ask(_GUILD_ID, AwaitIdle(with_pieces))
+
+    async def own_notes(self) -> Answer:
+        return await self._actors.ask(_GUILD_ID, ListNotes(_member_id(USER)))
+
+    async def delete_own_note(self, note_id: int | None) -> Answer:
+        """None is all of them."""
+        return await self._actors.ask(_GUILD_ID, DeleteNotes(_member_id(USER), note_id))
+
+
+def _member_id(name: str) -> int:
+    return zlib.crc32(name.encode())

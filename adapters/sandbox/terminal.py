@@ -1,5 +1,6 @@
 """The sandbox in a terminal: a sample chat, and then the user's own lines."""
 
+import sys
 from collections.abc import AsyncIterator
 
 from rich.console import Console
@@ -7,6 +8,7 @@ from rich.text import Text
 
 from actors.outcomes import GuildOutcome, NotDone, Reacted
 from adapters.actor_system import ActorSystem
+from adapters.sandbox import memories
 from adapters.sandbox.server import USER, Sandbox
 from adapters.subscribers import HostNotice, News, Subscribers
 from adapters.terminal_text import one_line
@@ -21,6 +23,8 @@ SAMPLE_CHAT = (
     ("otter", "{name}, what should I listen to while I study?"),
 )
 _NAME_WIDTH = 8
+_INDENT = " " * (_NAME_WIDTH + 2)
+_END_KEYS = "Ctrl-C" if sys.platform == "win32" else "Ctrl-D"
 
 
 class Terminal:
@@ -37,37 +41,48 @@ class Terminal:
 
     async def play(self, lines: AsyncIterator[str], hints: list[str], echo: bool) -> None:
         """`echo` repeats the user's lines, for when they come from a pipe."""
-        name = self._sandbox.bot_name
+        name = await self._sandbox.bot_name()
         with self._subscribers.subscribed(lambda news: self._actors.soon(self._on_news, news)):
-            self.note("A sample chat. Here it reacts to every message; on Discord, to half.")
+            self.note("A sample chat. Here the bot reacts to every message; on Discord, to half.")
             self._console.line()
             for author, text in SAMPLE_CHAT:
                 self._sandbox.post(author, text.format(name=name))
                 await self._sandbox.settled()
             self._console.line()
-            self.note(f"Your turn. Say “{name}” to get an answer; Ctrl-D ends.")
+            self.note(f"Your turn. Say “{name}” to get an answer; {_END_KEYS} ends.")
+            self.note(f"Try “{name}, remember that …”, and {memories.COMMAND} to see the notes.")
             for hint in hints:
                 self.note(hint)
             async for line in lines:
-                if line.strip():
-                    self._sandbox.post(USER, line, echo=echo)
-                    await self._sandbox.settled(with_pieces=False)
+                await self._take(line, echo)
             await self._sandbox.settled()
+
+    async def _take(self, line: str, echo: bool) -> None:
+        match line.lower().split():
+            case []:
+                pass
+            case [memories.COMMAND, *arguments]:
+                await self._sandbox.settled()
+                for text in await memories.run_memories(self._sandbox, arguments):
+                    self._console.print(Text(_INDENT + one_line(text)))
+            case _:
+                await self._sandbox.bot_name()  # the panel may have changed it
+                self._sandbox.post(USER, line, echo=echo)
+                await self._sandbox.settled(with_pieces=False)
 
     def _show(self, message: ChatMessage, style: str) -> None:
         name = Text(f"{one_line(message.author):>{_NAME_WIDTH}}  ", style)
         self._console.print(Text.assemble(name, one_line(message.text)))
 
     def _on_news(self, news: News) -> None:
-        indent = " " * (_NAME_WIDTH + 2)
         match news:
             case GuildOutcome(outcome=Reacted() as reacted):
                 live = reacted.decision.trigger is Trigger.MESSAGE
                 earlier = "" if live else " to an earlier message"
                 took = f"  reacted{earlier} in {reacted.seconds * 1000:.0f} ms"
-                self._console.print(Text.assemble(indent, "└ ", reacted.emoji, (took, "dim")))
+                self._console.print(Text.assemble(_INDENT, "└ ", reacted.emoji, (took, "dim")))
             case GuildOutcome(outcome=NotDone(decision, why)):
                 if isinstance(why, Failure) or decision.action is not Action.REACT:
-                    self.note(f"{indent}({why.detail})")
+                    self.note(f"{_INDENT}({why.detail})")
             case HostNotice() if news.level != "info":
-                self.note(f"{indent}({news.detail or news.event})")
+                self.note(f"{_INDENT}({news.detail or news.event})")

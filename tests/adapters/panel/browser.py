@@ -3,7 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 _FLAGS = [
@@ -15,6 +15,8 @@ _FLAGS = [
     "--disable-sync",
 ]
 
+expect.set_options(timeout=30_000)
+
 
 @contextmanager
 def chromium():
@@ -24,3 +26,11 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def open_view(page, view, guild=None):
+    page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(view)
+    if guild:
+        page.get_by_label("Server", exact=True).select_option(str(guild.id))
+    expect(page.locator("[inert]")).to_have_count(0)

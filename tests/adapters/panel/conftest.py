@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from tests.adapters.panel.browser import CHROMIUM, chromium
 from tests.adapters.panel.client import Client
 from tests.scene import Scene
 
@@ -50,3 +51,24 @@ def guild(shared, api):
     yield guild
     guild.leave()
     api.until(guild.path, lambda answer: "actor" not in answer)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("chromium is not on PATH; Debian's chromium package has it")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, api):
+    """Signed in. A script error, a breach of the policy or a request elsewhere fails the test."""
+    with browser.new_context() as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(api.url) or faults.append(sent.url))
+        page.goto(api.link)
+        yield page
+        assert faults == []

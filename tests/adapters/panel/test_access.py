@@ -4,6 +4,7 @@ import asyncio
 import re
 import stat
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -29,8 +30,10 @@ EXAMPLES = {"action": "react", "filename": "js/main.js", "key": "shadow"}
 def with_own_panel(check, **settings):
     """Runs `check(client, app)` against a panel in this process, whose routes can be listed."""
 
-    async def serve(model):
-        host = HostSettings(_env_file=None, panel_port=0, model_url=model.url, **settings)
+    async def serve(model, folder):
+        host = HostSettings(
+            _env_file=None, panel_port=0, model_url=model.url, data_dir=folder, **settings
+        )
         subscribers = Subscribers()
         with Panel(host, "open sesame") as panel:
             async with (
@@ -43,8 +46,8 @@ def with_own_panel(check, **settings):
             ):
                 await asyncio.to_thread(check, Client(panel.url, "open sesame"), app)
 
-    with ModelServer() as model:
-        asyncio.run(serve(model))
+    with ModelServer() as model, tempfile.TemporaryDirectory() as folder:
+        asyncio.run(serve(model, folder))
 
 
 def cookie_of(api):

@@ -3,44 +3,12 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.adapters.panel.browser import CHROMIUM, chromium
+from tests.adapters.panel.browser import open_view
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
-VIEWS = ("Servers", "Actions", "Decisions", "Settings", "Persona", "Feeds", "Playground")
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if CHROMIUM is None:
-        pytest.skip("chromium is not on PATH; Debian's chromium package has it")
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, api):
-    """Signed in. A script error, a breach of the policy or a request elsewhere fails the test."""
-    with browser.new_context() as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith(api.url) or faults.append(sent.url))
-        page.goto(api.link)
-        yield page
-        assert faults == []
-
-
-def open_view(page, view, guild=None):
-    page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(view)
-    if guild:
-        page.get_by_label("Server", exact=True).select_option(str(guild.id))
-    expect(page.locator("[inert]")).to_have_count(0)
+VIEWS = ("Servers", "Actions", "Decisions", "Settings", "Persona", "Feeds", "Playground", "Host")
 
 
 def test_signing_in_and_out(page, api):
@@ -119,7 +87,7 @@ def test_a_card_is_uploaded_and_its_persona_edited(page, api, guild):
     page.get_by_label("Also answers to").fill("Lenny, Little Len")
     page.get_by_role("button", name="Add an example").click()
     page.get_by_label("Someone says").last.fill("play something")
-    page.get_by_label("It answers").last.fill("Ba-dum.")
+    page.get_by_label("The bot answers").last.fill("Ba-dum.")
     page.get_by_role("button", name="Save persona").click()
     expect(page.get_by_role("status")).to_have_text("Saved.")
     assert api.get(guild.path)["status"]["persona"] == "Len"
@@ -172,7 +140,7 @@ def test_names_and_messages_stay_text(page, shared, api):
     path = f"/api/guilds/{hostile.id}"
     api.until(path, lambda answer: len(answer.get("channels", ())) == 2)
     api.act("wake", guild_id=hostile.id)
-    api.send("POST", "/api/playground", {"text": MARKUP})
+    api.send("POST", "/api/playground", {"text": MARKUP, "server_id": hostile.id})
     for view in ("servers", "decisions", "settings", "playground"):
         page.goto(f"{api.url}#/{view}/{hostile.id}")
         expect(page).to_have_title(re.compile(view, re.IGNORECASE))

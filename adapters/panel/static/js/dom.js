@@ -1,5 +1,7 @@
 // Builds elements. A string is only ever added as a text node, so no name or message is markup.
 
+import { betweenClicks } from "./clicks.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 /** `tag` may carry classes, as in "p.muted". An `on…` attribute is a listener. */
@@ -31,10 +33,12 @@ export const fill = (node, ...content) => node.replaceChildren(...present(conten
 
 /** For content that is polled: leaves it alone if it looks the same, and keeps the focus by id. */
 export function update(node, ...content) {
-  const fresh = node.cloneNode();
-  fill(fresh, content);
-  if (fresh.isEqualNode(node)) return;
-  const focused = node.contains(document.activeElement) && document.activeElement.id;
-  fill(node, ...fresh.childNodes);
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  betweenClicks(() => {
+    const fresh = node.cloneNode();
+    fill(fresh, content);
+    if (fresh.isEqualNode(node)) return;
+    const focused = node.contains(document.activeElement) && document.activeElement.id;
+    fill(node, ...fresh.childNodes);
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  });
 }

@@ -7,12 +7,37 @@ import { badge } from "./parts.js";
 const TINTS = 6;
 const STATE_TONES = { awake: "good", asleep: "plain", paused: "warn" };
 const HEALTH_TONES = { running: "good", restarting: "warn", parked: "bad" };
+const HEALTH = { running: "Running", restarting: "Restarting", parked: "Stopped after crashes" };
 const TIMERS = {
   autonomous_reaction: "Reaction",
   autonomous_speaking: "Speaking",
   conversation_check: "Conversation",
   mood_rotation: "Mood",
 };
+
+export const MODES = {
+  full: "Reacts and talks",
+  "react-only": "Only reacts",
+  "talk-only": "Only talks",
+  off: "Only answers mentions",
+  silent: "Silent",
+};
+export const PAUSES = [
+  [15, "15 minutes"],
+  [60, "1 hour"],
+  [480, "8 hours"],
+  [1440, "1 day"],
+  [10080, "1 week"],
+];
+
+/** Pairs of a channel's id and its name, with the id too if two channels have one name. */
+export function channelLabels(channels) {
+  const byName = Map.groupBy(channels, ({ name }) => name);
+  return channels.map(({ id, name }) => [
+    id,
+    byName.get(name).length > 1 ? `#${name} (${id})` : `#${name}`,
+  ]);
+}
 
 export function avatar(name) {
   const letters = [...name.trim()];
@@ -27,9 +52,10 @@ export const stateBadges = (status) => [
   status.shadow && badge("Shadow", "accent"),
 ];
 
-export function healthBadge({ actor, status }) {
+export function healthBadge({ actor, status, reachable }) {
   if (actor.health === "running" && !status) return badge("Not answering", "warn");
-  return badge(words(actor.health), HEALTH_TONES[actor.health]);
+  if (actor.health === "running" && !reachable) return badge("Cut off from Discord", "bad");
+  return badge(HEALTH[actor.health], HEALTH_TONES[actor.health]);
 }
 
 export const budget = (status) =>

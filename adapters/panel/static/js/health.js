@@ -1,10 +1,11 @@
 // The lights in the sidebar, and the banner for what is wrong.
 
-import { api, poll } from "./api.js";
+import { api } from "./api.js";
+import { banner, keepCurrent } from "./current.js";
 import { el, update } from "./dom.js";
 import { count } from "./format.js";
-import { icon } from "./icons.js";
 
+const SECONDS = 3;
 const GATEWAY = {
   up: ["good", "Discord connected"],
   down: ["bad", "Discord disconnected"],
@@ -16,7 +17,7 @@ const MODEL = {
   down: ["bad", "Model down"],
 };
 
-export function showHealth(lights, banner) {
+export function showHealth(lights, top) {
   function show(rows, trouble) {
     update(
       lights,
@@ -24,23 +25,28 @@ export function showHealth(lights, banner) {
         el("li", { title: title ?? text }, el(`span.dot.${tone}`), el("span", text)),
       ),
     );
-    update(banner, trouble && el("p.banner", icon("warning"), trouble));
+    update(top, trouble && banner(trouble));
   }
 
-  return poll(null, 3, async () => {
-    try {
-      const now = await api("overview");
-      const troubled = now.actors.restarting + now.actors.parked;
-      const actors = troubled
-        ? ["warn", `${count(troubled, "actor")} in trouble`]
-        : ["good", `${count(now.actors.running, "actor")} running`];
-      const offline = now.gateway === "down" && "It is not connected to Discord, and keeps trying.";
-      show(
-        [GATEWAY[now.gateway], [...MODEL[now.model], now.model_name], actors],
-        now.model_error ? `The model is down. ${now.model_error}` : offline,
-      );
-    } catch (error) {
-      show([["bad", "Not answering"]], error.message);
-    }
-  });
+  async function refresh(signal) {
+    const now = await api("overview", { signal });
+    const troubled = now.actors.restarting + now.actors.parked;
+    const servers = troubled
+      ? ["warn", `${count(troubled, "server")} in trouble`]
+      : ["good", `${count(now.actors.running, "server")} running`];
+    const offline =
+      now.gateway === "down" && "The bot is not connected to Discord, and keeps trying.";
+    show(
+      [GATEWAY[now.gateway], [...MODEL[now.model], now.model_name], servers],
+      now.model_error ? `The model is down. ${now.model_error}` : offline,
+    );
+  }
+
+  const onTrouble = (why) => why && show([["bad", "Not answering"]], why);
+  const start = () =>
+    keepCurrent(new AbortController().signal, SECONDS, refresh, onTrouble).catch((error) => {
+      onTrouble(error.message);
+      setTimeout(start, SECONDS * 1000);
+    });
+  start();
 }

@@ -1,4 +1,4 @@
-// The tabs, and which view the address stands for: #/view or #/view/server-id.
+// The tabs, and which view the address stands for: #/view, then a server's id, then a channel's.
 
 import { api } from "./api.js";
 import { el, fill } from "./dom.js";
@@ -6,9 +6,11 @@ import { words } from "./format.js";
 import { showHealth } from "./health.js";
 import { icon } from "./icons.js";
 import { attempt } from "./parts.js";
+import { mayDiscard } from "./unsaved.js";
 import { actions } from "./views/actions.js";
 import { decisions } from "./views/decisions.js";
 import { feeds } from "./views/feeds.js";
+import { host } from "./views/host.js";
 import { persona } from "./views/persona.js";
 import { playground } from "./views/playground.js";
 import { server } from "./views/server.js";
@@ -16,20 +18,21 @@ import { serverList } from "./views/servers.js";
 import { settings } from "./views/settings.js";
 
 const servers = (page) => (page.guildId ? server(page) : serverList(page));
-const VIEWS = { servers, actions, decisions, settings, persona, feeds, playground };
+const VIEWS = { servers, actions, decisions, settings, persona, feeds, playground, host };
+const ADDRESS = /^#\/(\w+)(?:\/(\d{1,20})(?:\/(\d{1,20}))?)?\/?$/;
 
 const byId = (id) => document.getElementById(id);
 let leaving = new AbortController();
 
 function route() {
-  const [, asked, guildId] = location.hash.match(/^#\/(\w+)(?:\/(\d{1,20}))?$/) ?? [];
+  const [, asked, guildId, channelId] = location.hash.match(ADDRESS) ?? [];
   const name = Object.hasOwn(VIEWS, asked) ? asked : "servers";
   leaving.abort();
   leaving = new AbortController();
   document.title = `${words(name)} · Guildmate`;
   for (const tab of byId("tabs").children)
     tab.ariaCurrent = tab.hash === `#/${name}` ? "page" : null;
-  const page = { name, guildId, root: el("div.stack"), signal: leaving.signal };
+  const page = { name, guildId, channelId, root: el("div.stack"), signal: leaving.signal };
   fill(byId("view"), page.root);
   attempt(page.root, page.signal, () => VIEWS[name](page));
 }
@@ -41,7 +44,9 @@ function switchTheme() {
 }
 
 async function signOut() {
+  if (!mayDiscard()) return;
   await api("session", { method: "DELETE" });
+  leaving.abort();
   location.reload();
 }
 
@@ -55,7 +60,11 @@ fill(byId("sign-out"), icon("leave"));
 byId("theme").addEventListener("click", switchTheme);
 byId("sign-out").addEventListener("click", signOut);
 byId("skip").addEventListener("click", () => byId("view").focus());
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL }) => {
+  if (!mayDiscard()) {
+    history.pushState(null, "", oldURL);
+    return;
+  }
   route();
   byId("view").focus({ preventScroll: true });
   scrollTo(0, 0);

@@ -1,6 +1,6 @@
 // Small pieces that several views share.
 
-import { el, fill } from "./dom.js";
+import { el, fill, update } from "./dom.js";
 import { icon } from "./icons.js";
 
 /** Tones are "good", "warn", "bad", "accent" and "plain". */
@@ -14,6 +14,41 @@ export const card = (title, ...content) => el("section.card", el("h2", title), c
 export const button = (text, onclick, kind = "plain", attributes = {}) =>
   el(`button.${kind}`, { type: "button", onclick, ...attributes }, text);
 
+/** For what must not happen twice. A double click, or a press while `act` runs, counts once. */
+export function actionButton(text, act, kind, attributes) {
+  async function onclick({ detail: clicks }) {
+    if (clicks > 1 || node.ariaDisabled) return;
+    node.ariaDisabled = "true"; // not `disabled`, which would drop the focus
+    try {
+      await act();
+    } finally {
+      node.ariaDisabled = null;
+    }
+  }
+  const node = button(text, onclick, kind, attributes);
+  return node;
+}
+
+/** `options` are pairs of a value and its text. */
+export const choice = (attributes, options) =>
+  el(
+    "select",
+    attributes,
+    options.map(([value, text]) => el("option", { value }, text)),
+  );
+
+export const row = (title, about, ...controls) =>
+  el("div.row", el("div", el("h3", title), el("p.muted", about)), el("div.inline", controls));
+
+/** Gives a `row` a `statusLine`, and room for it. */
+export function withStatus(node, status) {
+  node.classList.add("setting");
+  node.append(status);
+  return node;
+}
+
+export const failure = (why) => empty("warning", "That could not be shown", why);
+
 export const empty = (iconName, title, ...advice) =>
   el("div.empty", icon(iconName), el("h2", title), el("p.muted", advice));
 
@@ -26,10 +61,10 @@ export const statusLine = () => el("p.status", { role: "status" });
 export async function report(line, request, success) {
   try {
     const answer = await request;
-    fill(line, el("span.good", success ?? answer.message));
+    update(line, el("span.good", success ?? answer.message));
     return answer;
   } catch (error) {
-    fill(line, el("span.bad", error.message));
+    update(line, el("span.bad", error.message));
     return null;
   }
 }
@@ -40,14 +75,14 @@ export async function attempt(node, signal, build) {
     await build();
   } catch (error) {
     if (signal.aborted) return;
-    const failure = empty("warning", "That could not be shown", error.message);
-    failure.append(button("Try again", () => attempt(node, signal, build)));
-    fill(node, el("div.card", { role: "alert" }, failure));
+    const notice = failure(error.message);
+    notice.append(button("Try again", () => attempt(node, signal, build)));
+    fill(node, el("div.card", { role: "alert" }, notice));
   }
 }
 
 /** A search field that waits for a pause in the typing. */
-export function searchBox(label, onSearch) {
+export function searchBox(label, onSearch, value = "") {
   let timer;
   const oninput = ({ target }) => {
     clearTimeout(timer);
@@ -58,6 +93,7 @@ export function searchBox(label, onSearch) {
     "aria-label": label,
     placeholder: label,
     maxlength: 200,
+    value,
     oninput,
   });
 }

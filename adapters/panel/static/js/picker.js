@@ -4,6 +4,7 @@ import { api, latestOnly } from "./api.js";
 import { el, fill } from "./dom.js";
 import { number } from "./format.js";
 import { attempt, empty, heading, searchBox } from "./parts.js";
+import { mayDiscard } from "./unsaved.js";
 
 const LISTED = 100;
 const REMEMBERED = "server";
@@ -15,18 +16,19 @@ const names = (q, signal) =>
 
 /**
  * `show({body, guildId, name, total, signal})` runs again at each choice.
- * With `offerAll`, an empty id stands for all servers.
+ * With `offerAll`, an empty id stands for all servers, or for whatever `allName` says.
  */
-export async function perServer(page, { title, about, offerAll = false }, show) {
+export async function perServer(page, options, show) {
+  const { title, about, offerAll = false, allName = "All Servers" } = options;
   const wanted = page.guildId || sessionStorage.getItem(REMEMBERED);
   const [first, exact] = await Promise.all([
     names("", page.signal),
     wanted && names(wanted, page.signal),
   ]);
   const known = exact ? exact.guilds.find((guild) => guild.id === wanted) : null;
-  if (page.guildId && !known) throw new Error(`It is not in the server ${page.guildId}.`);
+  if (page.guildId && !known) throw new Error(`The bot is not in the server ${page.guildId}.`);
   if (!first.total && !offerAll) {
-    const advice = "Once it has joined a server, that server can be set up here.";
+    const advice = "Once the bot has joined a server, that server can be set up here.";
     fill(
       page.root,
       heading(title, about),
@@ -34,7 +36,7 @@ export async function perServer(page, { title, about, offerAll = false }, show) 
     );
     return;
   }
-  const all = { id: "", name: "All Servers" };
+  const all = { id: "", label: allName };
   let chosen = known ?? (offerAll ? all : first.guilds[0]);
   let leaving = new AbortController();
   const body = el("div.stack");
@@ -46,20 +48,24 @@ export async function perServer(page, { title, about, offerAll = false }, show) 
     const more = total - guilds.length;
     fill(
       select,
-      offered.map((guild) => el("option", { value: guild.id }, guild.name)),
+      offered.map((guild) => el("option", { value: guild.id }, guild.label)),
       more > 0 && el("option", { disabled: true }, `${number(more)} more: search to find them`),
     );
     select.value = chosen.id;
   }
 
   async function choose() {
-    chosen = { id: select.value, name: select.selectedOptions[0].textContent };
+    if (!mayDiscard()) {
+      select.value = chosen.id;
+      return;
+    }
+    chosen = { id: select.value, label: select.selectedOptions[0].textContent };
     remember(chosen.id);
     history.replaceState(null, "", `#/${page.name}${chosen.id && `/${chosen.id}`}`);
     leaving.abort();
     leaving = new AbortController();
     const signal = AbortSignal.any([page.signal, leaving.signal]);
-    const target = { body, signal, guildId: chosen.id, name: chosen.name, total: first.total };
+    const target = { body, signal, guildId: chosen.id, name: chosen.label, total: first.total };
     body.inert = true; // or a quick change could go to the server that was shown before
     await attempt(body, signal, () => show(target));
     if (!signal.aborted) body.inert = false;

@@ -1,63 +1,73 @@
-// One server's settings as the views use them: saved in order, each with its source and a reset.
+// What stands beside a setting's controls: where its value comes from, Reset, and how a save went.
 
-import { api } from "./api.js";
-import { el, fill } from "./dom.js";
-import { badge, button, report, statusLine } from "./parts.js";
+import { UNREACHABLE } from "./api.js";
+import { el, update } from "./dom.js";
+import { actionButton, badge, button, statusLine } from "./parts.js";
 
-const SOURCES = { default: ["Default"], file: ["From the file"], changed: ["Changed", "accent"] };
-
-export async function loadSettings(guildId, signal) {
-  const path = `guilds/${guildId}`;
-  let queue = Promise.resolve();
-  const store = {
-    settings: (await api(`${path}/settings`, { signal })).settings,
-    save: (values) => store.send("settings", { method: "PATCH", json: values }),
-    reset: (key) => store.send(`settings/${key}`, { method: "DELETE" }),
-    /** One at a time, so that the last of several quick changes is the one that holds. */
-    send(route, options) {
-      const sent = queue.then(async () => {
-        const answer = await api(`${path}/${route}`, options);
-        store.settings = (answer.settings ? answer : await api(`${path}/settings`)).settings;
-        return answer;
-      });
-      queue = sent.catch(() => {});
-      return sent;
-    },
-  };
-  return store;
-}
+const SOURCES = {
+  changed: ["Changed", "accent"],
+  file: ["From the file"],
+  default: ["Default"],
+  server: ["Same as the server"],
+};
 
 /**
  * The source badge, reset button and status line of the settings named by `keys`.
- * `display()` puts the stored values into the controls; `apply(request)` reports a change.
+ * `display(discard)` puts the stored values into the controls, and with `discard` over what was
+ * typed there too. `warning()` may give a question to ask before a reset.
  */
-export function editor(store, keys, label, display) {
-  const [source, status] = [el("span.inline"), statusLine()];
-  source.tabIndex = -1;
-  let changes = 0;
+export function editor(store, keys, { label, display, warning }) {
+  const [origin, status] = [el("span.origin"), statusLine()];
+  const reset = actionButton("Reset", undo, "link", { "aria-label": `Reset ${label}` });
+  const source = el("span.inline", { tabindex: -1, "data-settings": keys.join(" ") }, origin, reset);
+  let underWay = 0;
+  let failed = null;
 
-  function show() {
+  function show(discard = false) {
+    if (underWay) return;
     const sources = keys.map((key) => store.settings[key].source);
-    const from = ["changed", "file", "default"].find((each) => sources.includes(each));
-    const reset =
-      from === "changed" && button("Reset", undo, "link", { "aria-label": `Reset ${label}` });
-    fill(source, badge(...SOURCES[from]), reset);
-    display();
+    const from = Object.keys(SOURCES).find((each) => sources.includes(each));
+    update(origin, badge(...SOURCES[from]));
+    reset.classList.toggle("unneeded", from !== "changed");
+    display(discard);
   }
 
-  async function apply(request, success = "Saved.") {
-    const turn = ++changes;
-    fill(status);
-    const answer = await report(status, request, success);
-    if (answer && turn === changes) show();
+  /** Gives the answer, or the error. `send` may be called again, if the bot did not answer. */
+  async function apply(send, success = "Saved.") {
+    underWay += 1;
+    tell(null);
+    const answer = await send().catch((error) => error);
+    underWay -= 1;
+    if (!(answer instanceof Error)) tell(el("span.good", success ?? answer.message));
+    else if (answer.message !== UNREACHABLE) tell(el("span.bad", answer.message));
+    else {
+      const again = button("Try again", retry, "link");
+      tell([el("span.bad", "Not saved, as the bot does not answer. "), again]);
+      failed = () => apply(send, success);
+    }
+    show();
     return answer;
   }
 
-  function undo() {
-    source.focus(); // the button is about to go
-    apply(Promise.all(keys.map(store.reset)), "Reset.");
+  function tell(content) {
+    failed = null;
+    update(status, content);
   }
 
-  show();
-  return { source, status, apply };
+  function retry() {
+    if (status.contains(document.activeElement)) source.focus(); // the button is about to go
+    return failed?.();
+  }
+
+  async function undo() {
+    const question = warning?.();
+    if (question && !confirm(question)) return;
+    source.focus(); // the button is about to go
+    await apply(() => Promise.all(keys.map(store.reset)), "Reset.");
+    show(true);
+  }
+
+  store.listen(show);
+  show(true);
+  return { source, status, apply, retry, tell };
 }

@@ -1,10 +1,11 @@
-// Buttons that make it act now, and what came of each press.
+// Buttons that make the bot act now, and what came of each press.
 
-import { api, latestOnly, poll } from "../api.js";
+import { api, latestOnly } from "../api.js";
+import { keepCurrent } from "../current.js";
 import { el, fill, update } from "../dom.js";
 import { clockTime, count, number, words } from "../format.js";
-import { mood, stateBadges } from "../guild.js";
-import { badge, button, card, report, statusLine } from "../parts.js";
+import { healthBadge, mood, PAUSES, stateBadges } from "../guild.js";
+import { actionButton, badge, button, card, choice, report, row, statusLine } from "../parts.js";
 import { perServer } from "../picker.js";
 
 const LABELS = {
@@ -17,15 +18,17 @@ const LABELS = {
   pause: "Pause",
   resume: "Resume",
 };
-const PAUSES = { 15: "15 minutes", 60: "1 hour", 480: "8 hours", 1440: "1 day", 10080: "1 week" };
+const REASONS = { shadow: "Shadow mode, nothing posted" };
+const TONES = { done: "good", shadow: "accent" };
 const CONFIRM_ABOVE = 25; // servers
 const PRESSES_KEPT = 8;
 
 // Kept across views, so that a slow outcome is still there on coming back.
 const presses = el("ol.entries", { "aria-label": "Outcomes", "aria-live": "polite" });
+const inFull = new Map(); // every server that a round did not succeed in, by the round's id
 
 export function actions(page) {
-  const about = "Make it act now, in one server or in all of them.";
+  const about = "Make the bot act now, in one server or in all of them.";
   return perServer(page, { title: "Actions", about, offerAll: true }, show);
 }
 
@@ -35,11 +38,8 @@ async function show({ body, guildId, name, total, signal }) {
   const refusal = statusLine();
   const outcomes = guildId ? presses : rounds;
   const refresh = latestOnly(
-    () => api(guildId ? `guilds/${guildId}` : "rounds", { signal }),
-    ({ status, rounds: all }) => {
-      if (guildId) update(state, status && [mood(status), stateBadges(status)]);
-      else update(rounds, all.map(roundEntry));
-    },
+    (until = signal) => api(guildId ? `guilds/${guildId}` : "rounds", { signal: until }),
+    (now) => (guildId ? update(state, stateOf(now)) : update(rounds, now.rounds.map(roundEntry))),
   );
 
   async function press(action, fields) {
@@ -54,24 +54,24 @@ async function show({ body, guildId, name, total, signal }) {
   }
 
   const act = (action, fields = () => ({}), kind = "plain") =>
-    button(LABELS[action], () => press(action, fields()), kind);
+    actionButton(LABELS[action], () => press(action, fields()), kind);
   const moodChoice = choice(
-    "Mood",
+    { "aria-label": "Mood" },
     Object.entries(moods).map(([key, emoji]) => [key, `${emoji} ${words(key)}`]),
   );
-  const pauseChoice = choice("Length of the pause", Object.entries(PAUSES));
+  const pauseChoice = choice({ "aria-label": "Length of the pause" }, PAUSES);
   const controls = el(
     "section.card",
     el("div.card-head", el("h2", el("bdi", name)), state),
     row("React", "Picks a recent message and an emoji for it.", act("react", undefined, "primary")),
-    row("Speak", "Opens a topic, or shares from its feeds.", act("speak"), act("share")),
+    row("Speak", "Opens a topic, or shares a post from the server's feeds.", act("speak"), act("share")),
     row(
       "Mood",
       "Holds for at least an hour.",
       moodChoice,
       act("mood", () => ({ mood: moodChoice.value })),
     ),
-    row("Sleep", "Silent until it is woken.", act("sleep"), act("wake")),
+    row("Sleep", "Silent until you wake the bot.", act("sleep"), act("wake")),
     row(
       "Pause",
       "Stops at once.",
@@ -80,20 +80,16 @@ async function show({ body, guildId, name, total, signal }) {
       act("resume"),
     ),
   );
-  await poll(signal, 1, refresh);
+  const onTrouble = (why) => why && guildId && update(state, el("span.bad", why));
+  await keepCurrent(signal, 1, refresh, onTrouble);
   const nothing = el("p.muted.until-filled", "Press a button, and what came of it appears here.");
   fill(body, el("div.split", controls, card("Outcomes", refusal, outcomes, nothing)));
 }
 
-const row = (title, about, ...controls) =>
-  el("div.row", el("div", el("h3", title), el("p.muted", about)), el("div.inline", controls));
-
-const choice = (label, options) =>
-  el(
-    "select",
-    { "aria-label": label },
-    options.map(([value, text]) => el("option", { value }, text)),
-  );
+const stateOf = (guild) =>
+  guild.status && guild.reachable
+    ? [mood(guild.status), stateBadges(guild.status)]
+    : healthBadge(guild);
 
 async function track(request, title) {
   const entry = el("li");
@@ -104,7 +100,8 @@ async function track(request, title) {
   presses.prepend(entry);
   presses.children[PRESSES_KEPT]?.remove();
   try {
-    tell(badge("Done", "good"), (await request).message);
+    const { shadow, message } = await request;
+    tell(shadow ? badge(REASONS.shadow, "accent") : badge("Done", "good"), message);
   } catch (error) {
     tell(badge("Not done", "warn"), error.message);
   }
@@ -112,10 +109,16 @@ async function track(request, title) {
 
 function roundEntry(round) {
   const unfinished = round.state === "waiting" || round.state === "running";
-  const stop = () => api(`rounds/${round.id}`, { method: "DELETE" });
-  const counts = Object.entries(round.counts).map(([reason, amount]) =>
-    badge(`${words(reason)}: ${number(amount)}`, reason === "done" ? "good" : "warn"),
-  );
+  const stop = () => api(`rounds/${round.id}`, { method: "DELETE" }).catch(() => {});
+  const unasked = round.total - round.answered - round.under_way;
+  const counts = [
+    Object.entries(round.counts).map(([reason, amount]) =>
+      badge(`${REASONS[reason] ?? words(reason)}: ${number(amount)}`, TONES[reason] ?? "warn"),
+    ),
+    round.under_way > 0 && badge(`Under way: ${number(round.under_way)}`),
+    round.state === "stopped" && unasked > 0 && badge(`Never asked: ${number(unasked)}`),
+  ];
+  const latestDone = round.latest.filter(({ reason }) => reason === "done").slice(0, 3);
   return el(
     "li",
     el(
@@ -132,8 +135,25 @@ function roundEntry(round) {
       el("span.muted", `${number(round.answered)} of ${count(round.total, "server")}`),
       counts,
     ),
-    round.latest
-      .slice(0, 3)
-      .map(({ name, message }) => el("p.muted", el("bdi", name), `: ${message}`)),
+    latestDone.map(result),
+    notDone(round),
+  );
+}
+
+const result = ({ guild_id: id, name, message }) =>
+  el("p.muted", el("a", { href: `#/servers/${id}` }, el("bdi", name)), `: ${message}`);
+
+/** The list of rounds names only some servers for each reason, and the rest come on request. */
+function notDone(round) {
+  const named = Object.values(inFull.get(round.id) ?? round.not_done).flat();
+  const unnamed = round.answered - (round.counts.done ?? 0) - named.length;
+  const showAll = async () => inFull.set(round.id, (await api(`rounds/${round.id}`)).round.not_done);
+  const more = `Show ${number(unnamed)} more`;
+  return (
+    named.length > 0 && [
+      el("h3", "Not done in"),
+      el("div.not-done", { tabindex: 0, role: "group", "aria-label": "Not done in" }, named.map(result)),
+      unnamed > 0 && button(more, showAll, "small", { id: `more-${round.id}` }),
+    ]
   );
 }

@@ -1,22 +1,25 @@
 // The host's feeds, how each is doing, and which of them one server shares from.
 
 import { api } from "../api.js";
-import { el, fill } from "../dom.js";
+import { keepCurrent, troubleNotice } from "../current.js";
+import { el, fill, update } from "../dom.js";
 import { count, duration } from "../format.js";
 import { badge, empty, outsideLink } from "../parts.js";
 import { perServer } from "../picker.js";
-import { editor, loadSettings } from "../setting.js";
+import { editor } from "../setting.js";
+import { loadSettings } from "../store.js";
 
 const EXAMPLE = '[feeds]\nnews = "https://example.org/feed.xml"';
 
 export function feeds(page) {
-  const about = "When a channel is quiet, it may share something new from the feeds chosen here.";
+  const about = "When a channel is quiet, the bot may share something new from these feeds.";
   return perServer(page, { title: "Feeds", about }, show);
 }
 
 async function show({ body, guildId, signal }) {
+  const notice = troubleNotice();
   const [store, { feeds: offered }] = await Promise.all([
-    loadSettings(guildId, signal),
+    loadSettings(guildId, signal, notice.onTrouble),
     api("feeds", { signal }),
   ]);
   if (!offered.length) {
@@ -29,20 +32,42 @@ async function show({ body, guildId, signal }) {
     fill(body, el("div.card", none));
     return;
   }
-  const onchange = () =>
-    apply(store.save({ feeds: boxes.filter((box) => box.checked).map((box) => box.value) }));
-  const boxes = offered.map(({ name }) =>
-    el("input.switch", { id: `feed-${name}`, type: "checkbox", value: name, onchange }),
-  );
-  const { source, status, apply } = editor(store, ["feeds"], "feeds", () => {
-    for (const box of boxes) box.checked = store.settings.feeds.value.includes(box.value);
+  // One feed at a time, so that a change made elsewhere is not undone.
+  const onchange = ({ target: { value, checked } }) =>
+    apply(() =>
+      store.send(`settings/feeds/${encodeURIComponent(value)}`, {
+        method: checked ? "PUT" : "DELETE",
+      }),
+    );
+  const rows = offered.map((feed) => ({
+    feed,
+    state: el("div", feedState(feed)),
+    box: el("input.switch", { id: `feed-${feed.name}`, type: "checkbox", value: feed.name, onchange }),
+  }));
+  const { source, status, apply } = editor(store, ["feeds"], {
+    label: "feeds",
+    display() {
+      for (const { box } of rows) box.checked = store.settings.feeds.value.includes(box.value);
+    },
   });
+
+  function showStates(known) {
+    for (const { feed, state } of rows) {
+      const now = known.find(({ name }) => name === feed.name);
+      update(state, feedState(now ?? { ...feed, state: "unknown", error: null }));
+    }
+  }
+
+  const refresh = async (until) => showStates((await api("feeds", { signal: until })).feeds);
+  await keepCurrent(signal, 3, refresh, (why) => why && showStates([]));
   fill(
     body,
+    notice.node,
     el(
       "section.card",
-      el("div.card-head", el("h2", "Share from"), el("div.inline", status, source)),
-      offered.map((feed, index) => feedRow(feed, boxes[index])),
+      el("div.card-head", el("h2", "Share from"), source),
+      rows.map(({ state, box }) => el("div.row.feed", state, box)),
+      status,
     ),
     el(
       "p.muted",
@@ -53,11 +78,12 @@ async function show({ body, guildId, signal }) {
   );
 }
 
-function feedRow(feed, box) {
+function feedState(feed) {
   const state = {
     ok: badge(count(feed.count, "post"), "good"),
     failing: badge("Failing", "bad"),
     unread: badge("Not read yet"),
+    unknown: badge("Not known just now", "warn"),
   }[feed.state];
   const posts = feed.newest.map(({ title, link, published }) =>
     el(
@@ -66,17 +92,12 @@ function feedRow(feed, box) {
       published && el("span.muted", ` · ${age(published)} ago`),
     ),
   );
-  return el(
-    "div.row.feed",
-    el(
-      "div",
-      el("div.inline", el("label", { for: box.id }, feed.name), state),
-      el("p.muted", feed.address),
-      feed.error && el("p.bad", feed.error),
-      el("ul.posts", posts),
-    ),
-    box,
-  );
+  return [
+    el("div.inline", el("label", { for: `feed-${feed.name}` }, feed.name), state),
+    el("p.muted", feed.address),
+    feed.error && el("p.bad", feed.error),
+    el("ul.posts", posts),
+  ];
 }
 
 const age = (published) => duration(Math.max(0, Date.now() / 1000 - published));

@@ -1,10 +1,11 @@
-// A chat with the bot, showing the emoji that it weighed for each message.
+// A chat with the bot, showing the emoji that it weighed and the notes that it keeps.
 
-import { api, latestOnly, watch } from "../api.js";
+import { api, latestOnly, poll } from "../api.js";
 import { el, fill, update } from "../dom.js";
 import { emojiText, latency } from "../format.js";
 import { avatar } from "../guild.js";
-import { button, empty, heading, report, statusLine } from "../parts.js";
+import { actionButton, card, empty, report, statusLine } from "../parts.js";
+import { perServer } from "../picker.js";
 
 const OPENERS = [
   "I finally finished my first marathon!",
@@ -12,8 +13,16 @@ const OPENERS = [
   "my laptop died and took my essay with it",
 ];
 
-export async function playground({ root, signal }) {
-  const first = await api("playground", { signal });
+export function playground(page) {
+  const about = "Chat with the real model, as a server's persona. Nothing is sent to Discord.";
+  const options = { title: "Playground", about, offerAll: true, allName: "Default persona" };
+  return perServer(page, options, chat);
+}
+
+async function chat({ body, guildId, signal }) {
+  const chosen = { server_id: guildId || null };
+  const first = await api("playground/server", { method: "PUT", json: chosen, signal });
+  const notes = el("ol.entries", { "aria-label": "Your notes" });
   const log = el("ol.messages", { role: "log", "aria-label": "Chat", tabindex: 0 });
   const [status, typing] = [statusLine(), el("p.muted.typing")];
   const input = el("input", {
@@ -26,7 +35,8 @@ export async function playground({ root, signal }) {
   const refresh = latestOnly(() => api("playground", { signal }), show);
   let unanswered = 0;
 
-  function show({ messages }) {
+  function show({ messages, notes: kept }) {
+    update(notes, kept.map(noteEntry));
     const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
     // Entry by entry, so that a screen reader announces only what is new.
     const entries = messages.map(
@@ -48,12 +58,22 @@ export async function playground({ root, signal }) {
     fill(typing, `${first.name} is thinking…`);
     const answer = await report(
       status,
-      api("playground", { method: "POST", json: { text, mention: mention.checked } }),
+      api("playground", { method: "POST", json: { ...chosen, text, mention: mention.checked } }),
       "",
     );
     if (!answer) input.value ||= text;
     if (--unanswered === 0) fill(typing);
     await refresh().catch(() => {});
+  }
+
+  function noteEntry({ id, text }) {
+    async function remove() {
+      await report(status, api(`playground/notes/${id}`, { method: "DELETE" }));
+      await refresh().catch(() => {});
+    }
+    const attributes = { id: `note-${id}`, "aria-label": `Delete the note “${text}”` };
+    const control = actionButton("Delete", remove, "small", attributes);
+    return el("li", el("div.entry-head", el("p", { dir: "auto" }, text), control));
   }
 
   function onsubmit(event) {
@@ -64,30 +84,31 @@ export async function playground({ root, signal }) {
   const welcome = empty(
     "playground",
     `Say something to ${first.name}`,
-    "Here it reacts to every message. Try one of these:",
+    "Here the bot reacts to every message. Try one of these:",
   );
   welcome.classList.add("until-filled");
   welcome.append(
     el(
       "div.inline",
-      OPENERS.map((text) => button(text, () => say(text), "small")),
+      OPENERS.map((text) => actionButton(text, () => say(text), "small")),
     ),
   );
   const composer = el("form.composer", { onsubmit }, input, el("button.primary", "Send"));
-  const about =
-    "The real actors and model, in a server of its own. Nothing is stored or sent to Discord.";
-  fill(
-    root,
-    heading("Playground", about, el("label.inline", mention, "Mention it, to get a reply")),
-    el("section.card.chat", log, welcome, typing, status, composer),
+  const noNotes = `None yet. Try “${first.name}, remember that I like tea”.`;
+  const side = el(
+    "div.stack",
+    el("div.card", el("label.inline", mention, "Mention the bot, to get a reply")),
+    card(
+      "Your notes",
+      el("p.muted", "What you asked the bot to remember here. No server's notes are used."),
+      notes,
+      el("p.muted.until-filled", noNotes),
+    ),
   );
+  const chatCard = el("section.card.chat", log, welcome, typing, status, composer);
+  fill(body, el("div.split.wide", chatCard, side));
   show(first);
-  let timer;
-  const onEvent = () => {
-    clearTimeout(timer); // events come in bunches
-    timer = setTimeout(() => refresh().catch(() => {}), 20);
-  };
-  watch(signal, first.guild_id, { onEvent });
+  await poll(signal, 0.5, refresh);
 }
 
 const entry = (message) => [
@@ -115,7 +136,7 @@ function scores({ emoji, candidates, latency_ms: took }) {
     "div.inline",
     el(
       "ul.scores",
-      { "aria-label": "Its reaction, then the runners-up" },
+      { "aria-label": "The bot's reaction, then the runners-up" },
       [chosen, ...others].map((each) => chip(...each)),
     ),
     el("span.muted", latency(took)),

@@ -1,18 +1,20 @@
 // Every server, a page at a time.
 
-import { api, latestOnly, poll } from "../api.js";
+import { api, latestOnly } from "../api.js";
 import { sparkline } from "../chart.js";
+import { keepCurrent } from "../current.js";
 import { el, fill, update } from "../dom.js";
 import { count, duration, number } from "../format.js";
 import { avatar, budget, healthBadge, mood, stateBadges, timers } from "../guild.js";
-import { button, empty, heading, outsideLink, searchBox } from "../parts.js";
+import { button, empty, failure, heading, outsideLink, searchBox } from "../parts.js";
 
+const REMEMBERED = "search";
 const COLUMNS = {
   State: stateBadges,
   Mood: mood,
   Channels: (status) =>
     status.channels.length ? `${status.channels.length} on` : el("span.muted", "None"),
-  "Budget left": budget,
+  "Messages left": budget,
   "Next timer": (status) =>
     timers(status)
       .slice(0, 1)
@@ -21,10 +23,17 @@ const COLUMNS = {
 };
 
 export async function serverList({ root, signal }) {
-  const search = { q: "", page: 1 };
+  const search = JSON.parse(sessionStorage.getItem(REMEMBERED)) ?? { q: "", page: 1 };
   const [results, total] = [el("div.card.flush"), el("span", { role: "status" })];
-  const refresh = latestOnly(() => api(`guilds?${new URLSearchParams(search)}`, { signal }), show);
-  const go = (change) => refresh(Object.assign(search, change));
+  const refresh = latestOnly(
+    (until) => api(`guilds?${new URLSearchParams(search)}`, { signal: until }),
+    show,
+  );
+
+  function go(change) {
+    sessionStorage.setItem(REMEMBERED, JSON.stringify(Object.assign(search, change)));
+    return refresh(signal);
+  }
 
   function show(list) {
     search.page = list.page;
@@ -38,13 +47,13 @@ export async function serverList({ root, signal }) {
     else update(results, noServers(list));
   }
 
-  await poll(signal, 5, refresh);
-  const finder = searchBox("Search by name or id", (q) => go({ q, page: 1 }));
+  await keepCurrent(signal, 5, refresh, (why) => why && update(results, failure(why)));
+  const finder = searchBox("Search by name or id", (q) => go({ q, page: 1 }), search.q);
   fill(root, heading("Servers", total, finder), results);
 }
 
 function table(guilds) {
-  const titles = ["Server", ...Object.keys(COLUMNS), "Actor"];
+  const titles = ["Server", ...Object.keys(COLUMNS), "Health"];
   const head = el(
     "tr",
     titles.map((title) => el("th", { scope: "col" }, title)),
@@ -57,7 +66,7 @@ function row(guild) {
     "a.named",
     { id: `server-${guild.id}`, href: `#/servers/${guild.id}` },
     avatar(guild.name),
-    el("bdi", guild.name),
+    el("bdi", guild.label),
   );
   return el(
     "tr",
@@ -65,7 +74,7 @@ function row(guild) {
     Object.entries(COLUMNS).map(([title, cell]) =>
       el("td", { "data-title": title }, guild.status ? cell(guild.status) : el("span.muted", "–")),
     ),
-    el("td", { "data-title": "Actor" }, healthBadge(guild)),
+    el("td", { "data-title": "Health" }, healthBadge(guild)),
   );
 }
 
@@ -92,7 +101,7 @@ const noServers = ({ invite_link: invite }) =>
   empty(
     "servers",
     "No servers yet",
-    invite ? [outsideLink(invite, "Invite it to a server"), ", or "] : "While it connects, ",
+    invite ? [outsideLink(invite, "Invite the bot to a server"), ", or "] : "While the bot connects, ",
     el("a", { href: "#/playground" }, "try it in the playground"),
     ".",
   );
