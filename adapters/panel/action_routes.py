@@ -8,7 +8,7 @@ from aiohttp import web
 from pydantic import AfterValidator, Field, model_validator
 
 from actors import requests
-from actors.guild.controls import LONGEST_PAUSE
+from actors.guild.pausing import LONGEST_PAUSE
 from adapters.panel.bot import Bot
 from adapters.panel.rounds import Round, Rounds
 from adapters.panel.wire import ApiError, Fields, done, parse, read_object, reply
@@ -86,7 +86,7 @@ class ActionRoutes:
             started = self._rounds.start(action, build(**arguments))
             return done("Queued for all servers.", HTTPStatus.ACCEPTED, round=started.view())
         answer = await self._bot.ask(self._bot.guild(fields.guild_id).info.id, build(**arguments))
-        return done(answer.text)
+        return done(answer.text, shadow=answer.shadow)
 
     async def _list_rounds(self, _request: web.Request) -> web.Response:
         return reply({"rounds": [each.view() for each in self._rounds]})

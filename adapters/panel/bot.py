@@ -20,6 +20,8 @@ class Gateway(Protocol):
 
     def is_up(self) -> bool: ...
 
+    def reaches(self, guild_id: int) -> bool: ...
+
 
 class Bot:
     """Without a gateway the sandbox is the one server. With one it is only the playground."""

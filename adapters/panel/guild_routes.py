@@ -97,7 +97,7 @@ class GuildRoutes:
         return {
             "id": str(guild.info.id),
             "name": guild.info.name,
-            "reachable": gateway is None or gateway.is_up(),
+            "reachable": gateway is None or gateway.reaches(guild.info.id),
             "actor": {
                 "health": guild.health,
                 "restarts": guild.restarts,

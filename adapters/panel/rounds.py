@@ -135,7 +135,7 @@ class Rounds:
             round_.under_way += 1
             answer = await self._bot.actors.ask(guild_id, round_.request)
             round_.under_way -= 1
-            reason = answer.refusal or "done"
+            reason = answer.refusal or ("shadow" if answer.shadow else "done")
             round_.record(Result(str(guild_id), name, reason, answer.text))
             more_to_come = round_.unfinished and round_.answered + round_.lane.width <= round_.total
             if round_.lane.rests and more_to_come:
