@@ -117,7 +117,8 @@ def _from_plain(entry: dict[str, Any], ordinal: int, times: TimeReader) -> Logge
 
 
 def _from_csv(entry: dict[str, Any], ordinal: int, times: TimeReader) -> LoggedMessage | None:
-    author, author_id = _DISCRIMINATOR.sub("", entry["author"]), entry.get("author_id", "")
+    author = _DISCRIMINATOR.sub("", entry["author"])
+    author_id = entry.get("author_id", "").removesuffix(".0")
     message = _from_plain(entry | {"author": author}, ordinal, times)
     if message is None or message.text in _NOTICES:
         return None

@@ -35,12 +35,13 @@ def read(tmp_path):
         export().replace(",", "\t"),
         "Our chat\n\n" + export() + ",,,,,\n\n" + HEADER,
         export().replace("AuthorID,Author", '"author id", AUTHOR'),
+        export().replace('"6"', "6.0"),
         export("17-Jul-18 02:59 PM"),
         export("17-Jul-18 02:59:00\u202fPM"),
         export("07/17/2018 2:59 PM"),
         export("17.07.2018 14:59"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_every_spelling_of_an_export_reads_the_same(read, content):
     assert read(content) == [
