@@ -63,7 +63,7 @@ def chat_message(
         extras="" if sender is Sender.SELF else extras.describe(message, readable),
         thread_title=thread.name if thread and with_quote else "",
         mentioned=tuple(each for each in mentioned.items() if each[0] != own_id),
-        role_ids=_role_ids(author),
+        role_ids=role_ids(author),
         in_private_thread=thread is not None and thread.is_private(),
         pictures=() if sender is Sender.SELF else media.pictures_of(message),
     )
@@ -95,7 +95,7 @@ def reaction(
         on_own_message=event.message_author_id == own_id,
         by_moderator=moderates or event.guild_id is None,  # a DM has no one else to ask
         parent_id=thread.parent_id if thread else None,
-        role_ids=_role_ids(member),
+        role_ids=role_ids(member),
     )
 
 
@@ -134,7 +134,7 @@ def _channel_info(channel: discord.abc.GuildChannel) -> ChannelInfo:
     )
 
 
-def _role_ids(author: object) -> tuple[int, ...]:
+def role_ids(author: object) -> tuple[int, ...]:
     roles = author.roles if isinstance(author, discord.Member) else ()
     return tuple(role.id for role in roles if not role.is_default())
 
