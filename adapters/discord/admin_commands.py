@@ -16,7 +16,6 @@ from adapters.discord.menus import show
 from adapters.discord.persona_command import add_persona_command
 from adapters.discord.settings_commands import add_settings_commands
 from adapters.discord.setup_menu import SetupMenu
-from models.errors import InputError
 from models.guild.moods import MOODS
 
 MemberOrRole = discord.Member | discord.User | discord.Role
@@ -72,8 +71,6 @@ class AdminCommands(app_commands.Group):
     @app_commands.command(description="Have the bot ignore a member, or everyone with a role")
     @app_commands.describe(who="A member or a role")
     async def ignore(self, interaction: Interaction, who: MemberOrRole) -> None:
-        if isinstance(who, discord.Role) and who.is_default():
-            raise InputError("To have the bot ignore everyone, use /guildmate pause.")
         await self._relay(interaction, _ignoring(who, ignored=True))
 
     @app_commands.command(description="Have the bot stop ignoring a member or a role")

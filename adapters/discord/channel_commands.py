@@ -8,9 +8,8 @@ from discord.app_commands import Choice
 
 from actors import requests
 from adapters.actor_system import ActorSystem
-from adapters.discord.channel_text import MODE_LABELS, missing_permissions
 from adapters.discord.interactions import ask, choices, plain, relay, require, say, where
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.moment import MINUTE, parse_duration
 from models.settings.guild_settings import ChannelSettings
 
@@ -35,8 +34,8 @@ def add_channel_commands(group: app_commands.Group, actors: ActorSystem) -> None
     )
     @app_commands.choices(
         mode=[
-            Choice(name=f"{mode.capitalize()}: {label}", value=mode.value)
-            for mode, label in MODE_LABELS.items()
+            Choice(name=f"{mode.capitalize()}: the bot {mode.in_words}", value=mode.value)
+            for mode in Mode
         ],
         follow_server=[Choice(name=label, value=key) for key, label in _OWN_VALUES.items()],
     )
@@ -60,11 +59,9 @@ def add_channel_commands(group: app_commands.Group, actors: ActorSystem) -> None
             change = requests.ChangeChannelSettings(channel_id, values)
             lines.append(plain((await require(actors, interaction, change)).text))
         if mode or not values:
-            new_mode = Mode(mode or Mode.FULL)
-            answer = await ask(actors, interaction, requests.SetChannel(channel_id, new_mode))
-            lines.append(plain(answer.text))
-            lines.append(missing_permissions(interaction.guild, channel_id, new_mode))
-        await say(interaction, "\n".join(filter(None, lines)))
+            new_mode = requests.SetChannel(channel_id, Mode(mode or Mode.FULL))
+            lines.append(plain((await ask(actors, interaction, new_mode)).text))
+        await say(interaction, "\n".join(lines))
 
     @group.command(description="Stop the bot at once, for a while")
     @app_commands.describe(

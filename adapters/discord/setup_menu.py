@@ -8,12 +8,12 @@ from discord import ButtonStyle, Interaction, ui
 
 from actors import requests
 from adapters.actor_system import ActorSystem
-from adapters.discord.channel_text import MODE_LABELS, missing_permissions
 from adapters.discord.interactions import MAX_CHOICES, ask, current_settings, plain, require
 from adapters.discord.menus import Click, Control, Form, Screen, button
+from adapters.discord.permission_text import missing_permissions
 from adapters.discord.settings_text import percent
 from models.errors import InputError
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.guild.sleep_hours import zone_names
 from models.guild.status import GuildStatus
 from models.settings.liveliness import Liveliness
@@ -151,7 +151,7 @@ class SetupMenu:
         values = await current_settings(self._actors, interaction)
         topics = "opens topics in quiet channels" if values["open_topics"] else "opens no topics"
         return (
-            f"The bot now reacts to up to {percent(values['reaction_probability'])} of messages, "
+            f"The bot now reacts to about {percent(values['reaction_probability'])} of messages, "
             f"speaks unasked up to {values['chattiness']} times a day, and {topics}."
         )
 
@@ -174,7 +174,7 @@ def _channel_lines(interaction: Interaction, status: GuildStatus) -> Sequence[st
     if not status.channels:
         return ["No channel is chosen yet, so the bot only answers mentions."]
     warnings = [missing_permissions(interaction.guild, c.id, c.mode) for c in status.channels]
-    modes = [f"- <#{each.id}>: the bot {MODE_LABELS[each.mode]}" for each in status.channels]
+    modes = [f"- <#{each.id}>: the bot {each.mode.in_words}" for each in status.channels]
     lines = [*filter(None, warnings), *modes]
     shown: list[str] = []
     room = _ROOM_FOR_CHANNELS

@@ -3,10 +3,10 @@
 import discord
 
 from actors.requests import Answer
-from adapters.discord.channel_text import MODE_LABELS, missing_permissions
 from adapters.discord.interactions import plain
+from adapters.discord.permission_text import missing_permissions
 from models.guild.status import ChannelStats, ChannelStatus
-from models.moment import duration
+from models.moment import counted, duration
 
 _TIMERS = {
     "autonomous_reaction": "may react to an earlier message",
@@ -45,13 +45,13 @@ def stats(answer: Answer) -> str:
     if not report.channels:
         lines.append("The bot has not spoken or reacted in that time.")
     if report.favourite_emoji:
-        counts = ", ".join(f"{emoji} {count:,}" for emoji, count in report.favourite_emoji[:10])
+        counts = ", ".join(f"{emoji} {count}" for emoji, count in report.favourite_emoji[:10])
         lines.append(f"Members' favourite reactions: {counts}")
     return "\n".join(lines)
 
 
 def _channel(channel: ChannelStatus) -> str:
-    line = f"- <#{channel.id}>: the bot {MODE_LABELS[channel.mode]}."
+    line = f"- <#{channel.id}>: the bot {channel.mode.in_words}."
     if channel.paused_for:
         line += f" It is paused there for another {duration(channel.paused_for)}."
     if channel.shushed_for:
@@ -60,13 +60,9 @@ def _channel(channel: ChannelStatus) -> str:
 
 
 def _counts(channel: ChannelStats) -> str:
-    said, reactions = _counted(channel.said, "message"), _counted(channel.reactions, "reaction")
+    said, reactions = counted(channel.said, "message"), counted(channel.reactions, "reaction")
     return (
-        f"- <#{channel.id}>: the bot posted {said} ({channel.unprompted:,} unprompted) and added "
-        f"{reactions}. Members answered {channel.answered:,} and ignored {channel.ignored:,}, "
-        f"and gave {channel.thumbs_up:,} 👍 and {channel.thumbs_down:,} 👎."
+        f"- <#{channel.id}>: the bot posted {said} ({channel.unprompted} unprompted) and added "
+        f"{reactions}. Members answered {channel.answered} and ignored {channel.ignored}, "
+        f"and gave {channel.thumbs_up} 👍 and {channel.thumbs_down} 👎."
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,18 +1,11 @@
-"""What the bot does in a channel, and which permissions it lacks for that, in words."""
+"""Which permissions the bot lacks for what it is meant to do in a channel, in words."""
 
 import discord
 
 from actors.ports import Use
 from adapters.discord import permissions
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 
-MODE_LABELS = {
-    Mode.FULL: "reacts and talks",
-    Mode.REACT_ONLY: "only reacts, and answers mentions",
-    Mode.TALK_ONLY: "talks, and never reacts",
-    Mode.OFF: "only answers mentions",
-    Mode.SILENT: "stays silent, even when mentioned",
-}
 _USES: dict[Mode, tuple[Use, ...]] = {
     Mode.FULL: ("react", "send"),
     Mode.REACT_ONLY: ("react",),
