@@ -79,6 +79,7 @@ class Commands:
 
     @locked
     def slash(self, member, channel, path, /, **options):
+        channel = channel or self.world.direct_channel(member)
         data = self._slash_data(member, channel, path, options)
         return self._dispatch(COMMAND, member, channel, path, data)
 
@@ -115,18 +116,17 @@ class Commands:
         return commands
 
     def _command(self, guild, type, name):
-        """`guild` is None in the bot's DMs."""
         commands = self.world.wait_until(
-            lambda: self._scopes.get(guild.id if guild else 0, []) + self.registered,
+            lambda: self._scopes.get(guild.id, []) + self.registered,
             "the bot to sync its commands",
         )
-        context = IN_GUILD if guild else IN_DM
+        context = IN_GUILD if guild.id else IN_DM
         offered = [each for each in commands if context in (each.get("contexts") or [context])]
         return _named([command for command in offered if command["type"] == type], name)
 
     def _slash_data(self, member, channel, path, values, focused=None):
         name, *subcommands = path.removeprefix("/").split()
-        node = self._command(channel and channel.guild, SLASH, name)
+        node = self._command(channel.guild, SLASH, name)
         resolved = defaultdict(dict)
         data = innermost = {"id": node["id"], "name": name, "type": SLASH, "resolved": resolved}
         for subcommand in subcommands:

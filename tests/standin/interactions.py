@@ -92,7 +92,6 @@ class Interaction:
         """`source` is the reply whose button or menu was used."""
         self.world, self.type, self.name = member.world, type, name
         self.member, self.channel, self.source = member, channel, source
-        self.channel_id = channel.id if channel else member.id + 2
         with self.world.changed:
             self.id = self.world.snowflake(-later)
         self.token = secrets.token_urlsafe(24)
@@ -112,7 +111,9 @@ class Interaction:
         return time.monotonic() - self._started
 
     def send(self, data, by_token):
+        member, channel, guild = self.member, self.channel, self.channel.guild
         with self.world.changed:
+            assert guild.listeners(None), f"No shard of the bot serves {guild.name}"
             self.by_token, by_token[self.token] = by_token, self
             event = {
                 "id": str(self.id),
@@ -121,37 +122,18 @@ class Interaction:
                 "token": self.token,
                 "version": 1,
                 "data": data,
-                "channel_id": str(self.channel_id),
+                "channel_id": str(channel.id),
+                "channel": channel.payload(),
+                "member": member.payload() | {"permissions": str(permissions_of(member, channel))},
+                "app_permissions": str(permissions_of(guild.me, channel)),
+                "authorizing_integration_owners": {"0": str(guild.id)},
+                "context": 0,
                 "locale": "en-US",
                 "attachment_size_limit": FILE_BYTES,
                 **({"message": self.payload_of(self.source)} if self.source else {}),
             }
-            (self._send_in_guild if self.channel else self._send_directly)(event)
+            guild.publish("INTERACTION_CREATE", event, intent=None)
         return self
-
-    def _send_in_guild(self, event):
-        member, channel, guild = self.member, self.channel, self.channel.guild
-        assert guild.listeners(None), f"No shard of the bot serves {guild.name}"
-        event |= {
-            "channel": channel.payload(),
-            "member": member.payload() | {"permissions": str(permissions_of(member, channel))},
-            "app_permissions": str(permissions_of(guild.me, channel)),
-            "authorizing_integration_owners": {"0": str(guild.id)},
-            "context": 0,
-        }
-        guild.publish("INTERACTION_CREATE", event, intent=None)
-
-    def _send_directly(self, event):
-        user = self.member.user.payload()
-        event |= {
-            "channel": {"id": str(self.channel_id), "type": 1, "recipients": [user]},
-            "user": user,
-            "authorizing_integration_owners": {"0": "0"},
-            "context": 1,
-        }
-        for session in self.world.gateway.sessions.values():
-            if session.shard == 0:
-                session.dispatch("INTERACTION_CREATE", event)
 
     def wait_acknowledged(self):
         self.world.wait_until(
@@ -223,7 +205,7 @@ class Interaction:
 
     def payload_of(self, reply):
         content = reply.body.get("content") or ""
-        return bare_payload(reply.id, self.channel_id, self.world.user, content) | {
+        return bare_payload(reply.id, self.channel.id, self.world.user, content) | {
             "components": reply.body.get("components") or [],
             "flags": EPHEMERAL * reply.ephemeral,
         }
