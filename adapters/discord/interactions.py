@@ -38,12 +38,6 @@ def guild_id_of(interaction: discord.Interaction) -> int:
     return interaction.guild_id or DIRECT_MESSAGES
 
 
-def role_ids_of(interaction: discord.Interaction) -> tuple[int, ...]:
-    member = interaction.user
-    roles = member.roles if isinstance(member, discord.Member) else ()
-    return tuple(role.id for role in roles if not role.is_default())
-
-
 def where(interaction: discord.Interaction, channel_id: int = 0) -> tuple[int, int | None]:
     """A channel's id, and its parent's if it is a thread. By default, where the command ran."""
     channel: object = interaction.channel

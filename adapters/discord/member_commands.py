@@ -15,13 +15,13 @@ from adapters.discord.interactions import (
     ask,
     choices,
     relay,
-    role_ids_of,
     say,
     setting_values,
     where,
 )
 from adapters.discord.menus import show
 from adapters.discord.notes_menu import NotesMenu
+from adapters.discord.translation import role_ids
 from models.errors import InputError
 from models.memory.notes import MAX_NOTE_CHARACTERS
 from models.moment import MINUTE, parse_duration
@@ -56,7 +56,8 @@ def add_member_commands(
     @also_in_dms
     async def why(interaction: Interaction) -> None:
         channel_id, parent_id = where(interaction)
-        request = requests.Why(channel_id, parent_id, interaction.user.id, role_ids_of(interaction))
+        member = interaction.user
+        request = requests.Why(channel_id, parent_id, member.id, role_ids(member))
         await relay(actors, interaction, request)
 
     @tree.command(description="Stop the bot reading and answering you here, and delete your notes")
@@ -90,7 +91,7 @@ def add_member_commands(
             raise InputError(_NO_NOTES_IN_DMS)
         channel, (channel_id, parent_id) = interaction.channel, where(interaction)
         private = isinstance(channel, discord.Thread) and channel.is_private()
-        roles = role_ids_of(interaction)
+        roles = role_ids(interaction.user)
         request = Remember(interaction.user.id, note, channel_id, parent_id, private, roles)
         await relay(actors, interaction, request)
 

@@ -51,7 +51,7 @@ def test_react_takes_a_link_an_id_or_the_context_menu(room):
 
 
 def test_react_says_why_it_could_not(room):
-    assert "None of the newest 50" in room.slash("react")
+    assert "among the newest 50" in room.slash("react")
     assert "not a message's link" in room.slash("react", message="that one")
     assert "gone" in room.slash("react", message="123456789012345678")
     assert "another server" in room.slash("react", message="https://discord.com/channels/1/2/3")
@@ -105,7 +105,7 @@ def test_mood_pause_and_status(room):
     room.slash("guildmate settings", key="mood_in_nickname", value="on")
     room.slash("guildmate mood", mood="shy")
     room.discord.nicknames.wait(guild_id=room.guild.id, nick="Miku 🙈")
-    assert room.slash("guildmate pause", duration="2h") == "Paused for 2.0 h."
+    assert "Paused for 2 hours" in room.slash("guildmate pause", duration="2h")
     status = room.slash("guildmate status")
     assert all(part in status for part in ("shy", "paused", room.general.mention, "12 of 12"))
     room.slash("guildmate resume")
@@ -140,18 +140,17 @@ def test_any_member_can_opt_out_and_ask_why(room):
     assert "opted out" in room.slash("optout", room.ana)
     ignored = room.ping()
     room.expect_reaction()
-    assert not room.bot.events(message_id=ignored.id)
-    assert "Last silence" in room.slash("why", room.ana)
+    assert not room.discord.sent.where(reply_to=ignored.id)
+    assert "You have opted out" in room.slash("why", room.ana)
     room.slash("optin", room.ana)
     room.bot.wait_for("message.sent", message_id=room.ping().id)
-    assert "It was mentioned." in room.slash("why", room.ana)
+    assert "the bot spoke." in room.slash("why", room.ana)
 
 
 def test_speak_and_forget(room):
     room.general.post(room.ana, "a secret", age=60)
-    room.discord.slash(room.admin, room.general, "guildmate forget").wait_answer().click(
-        "Forget it all"
-    ).wait_answer("forgotten")
+    question = room.discord.slash(room.admin, room.general, "guildmate forget").wait_answer()
+    question.click("Forget it all").wait_answer("forgotten")
     assert room.slash("guildmate speak") == "Posted a message."
     assert "secret" not in room.model.prompts[-1]
-    assert "nothing that it has not shared" in room.slash("guildmate share")
+    assert "No feed is chosen" in room.slash("guildmate share")
