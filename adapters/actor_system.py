@@ -32,7 +32,9 @@ class ActorSystem:
         self.model_loaded = asyncio.Event()  # set once all have loaded, and stays set
         self.clock = SystemClock()
         routes = route_table(models, hang_seconds, partial(self.soon, self._model_changed))
-        self.model_states: dict[Role, ModelState] = {host.role: None for host in routes.values()}
+        self.model_states: dict[Role, ModelState] = {
+            host.role: None for host in routes.values() if host.role != "vision"
+        }
         self._supervised = supervise(ThreadRuntime(self.clock), routes, self._supervisor_died)
         self.guilds, self.models = self._supervised.guilds, self._supervised.models
 

@@ -1,6 +1,6 @@
 """What is asked of a model, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from models.reading.reading import Reading
@@ -55,5 +55,21 @@ class Completion:
     cut_off: bool = False  # stopped by the token limit
 
 
-ModelRequest = ReadRequest | ReplyRequest
+@dataclass(frozen=True, slots=True)
+class IdlePicture:
+    """To be described in a few words, while the other models have nothing to do."""
+
+    data: bytes = field(repr=False)  # an untrusted file
+
+
+@dataclass(frozen=True, slots=True)
+class AskedPicture:
+    """To be described more fully, at once. The question itself is kept from the vision model."""
+
+    data: bytes = field(repr=False)
+    wants_writing: bool = False  # the question is about words in the picture
+
+
+PictureRequest = IdlePicture | AskedPicture
+ModelRequest = ReadRequest | ReplyRequest | PictureRequest
 ModelResult = Reading | Completion

@@ -8,8 +8,17 @@ import structlog
 
 from actors.callbacks import TOO_LATE
 from actors.inference.job_queue import JobQueue
-from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, ReadAhead
+from actors.inference.jobs import (
+    MODEL_DOWN,
+    CancelJob,
+    DemandChanged,
+    DropCache,
+    Job,
+    Priority,
+    ReadAhead,
+)
 from actors.inference.port import (
+    DoesIdleWork,
     JobDone,
     JobFailed,
     Model,
@@ -23,12 +32,12 @@ from actors.runtime.actor import Actor, Alarm, CrashReport, Runtime, Start
 from actors.runtime.mailbox import Mailbox
 from models.back_off import BackOff
 from models.why_not import Failure, WhyNot
-from models.work import ModelResult, ReadRequest, ReplyRequest
+from models.work import AskedPicture, IdlePicture, ModelResult, ReadRequest, ReplyRequest
 
 LOADING_SECONDS = 600
 _SWEEP_SECONDS = 1.0
 
-Role = Literal["model", "reader"]  # as the log names the chat model and the reader
+Role = Literal["model", "reader", "vision"]  # as the log names them; "model" is the chat model
 ModelState = ModelReady | ModelDied | None  # None while it loads
 
 
@@ -38,13 +47,14 @@ class FromModel:
     event: ModelEvent
 
 
-InferenceMessage = Job | CancelJob | ReadAhead | DropCache | FromModel
+InferenceMessage = Job | CancelJob | ReadAhead | DropCache | DemandChanged | FromModel
 
 
 class Workload(NamedTuple):
     chatter_waiting: int = 0
     replies_waiting: int = 0
     owes_mail: bool = True  # the model is loading or working
+    is_working: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -60,6 +70,10 @@ class ModelHost:
     embedder: str = ""
     has_crashed: bool = False  # until the supervisor starts another actor
     workload: Workload = field(default_factory=Workload)
+    wanted_by: set[object] | None = None  # None if it is always loaded
+    first_retry_seconds: float = 0.5
+    gives_way_to: "ModelHost | None" = None  # its idle work waits while that model works
+    on_working_changed: Callable[[], object] = lambda: None
 
 
 class InferenceActor(Actor[InferenceMessage]):
@@ -71,11 +85,12 @@ class InferenceActor(Actor[InferenceMessage]):
         self._run: object = None
         self._state: ModelState = None
         self._last_sign_of_life = self._restart_at = self._next_sweep = 0.0
-        self._back_off = BackOff(first=0.5, longest=300, forgiven_after=LOADING_SECONDS + 60)
+        self._back_off = BackOff(host.first_retry_seconds, 300, LOADING_SECONDS + 60)
+        self._is_off = True  # nobody wants the model
 
     def handle(self, message: InferenceMessage | Start | Alarm) -> None:
         match message:
-            case Job() if isinstance(self._state, ModelDied):
+            case Job() if self._is_off or isinstance(self._state, ModelDied):
                 message.done(MODEL_DOWN)
             case Job():
                 self._queue.add(message)
@@ -90,8 +105,8 @@ class InferenceActor(Actor[InferenceMessage]):
             case DropCache(conversation):
                 if isinstance(self._state, ModelReady):
                     self._model.forget(conversation)
-            case Start():
-                self._start_model()
+            case Start() | DemandChanged():
+                self._follow_demand()
             case Alarm():
                 self._sweep()
             case _:
@@ -100,16 +115,37 @@ class InferenceActor(Actor[InferenceMessage]):
     def after_mail(self) -> None:
         """Only now, so that a job whose cancellation came with it is never started."""
         self._start_jobs()
+        was_working = self._host.workload.is_working
         self._host.workload = Workload(
             self._queue.waiting(ReadRequest, Priority.CHATTER),
             self._queue.waiting(ReplyRequest, Priority.DIRECT),
-            self._state is None or bool(self._queue.running),
+            (self._state is None and not self._is_off) or bool(self._queue.running),
+            bool(self._queue.running),
         )
+        if self._host.workload.is_working != was_working:
+            self._host.on_working_changed()
         self.wake_at(self._next_alarm())
 
     def release(self) -> None:
         self._model.stop()
         self._fail_all()
+
+    def _follow_demand(self) -> None:
+        is_wanted = self._host.wanted_by is None or bool(self._host.wanted_by)
+        if is_wanted and self._is_off:
+            self._is_off = False
+            self._start_model()
+        elif not is_wanted and not self._is_off:
+            self._is_off, self._run = True, None
+            self.release()
+            self._set_state(None)
+            self._log.info(f"{self._host.role}.stopped")
+        self._give_way()
+
+    def _give_way(self) -> None:
+        other, model = self._host.gives_way_to, self._model
+        if other and isinstance(self._state, ModelReady) and isinstance(model, DoesIdleWork):
+            model.hold_idle_work(other.workload.is_working)
 
     def _start_model(self) -> None:
         self._run = run = object()
@@ -125,12 +161,13 @@ class InferenceActor(Actor[InferenceMessage]):
         match event:
             case JobDone(job_id, result):
                 self._finish(job_id, result)
-            case JobFailed(job_id, reason):
-                self._finish(job_id, Failure("model_error", reason))
+            case JobFailed(job_id, reason, code):
+                self._finish(job_id, Failure(code, reason))
             case ModelReady():
                 self._log.info(f"{self._host.role}.started", pid=event.pid, model=event.name)
                 self._host.writer, self._host.embedder = event.writer, event.embedder
                 self._set_state(event)
+                self._give_way()
             case ModelDied():
                 self._on_death(event)
             case ModelBusy():
@@ -161,6 +198,9 @@ class InferenceActor(Actor[InferenceMessage]):
         slots: dict[type, int] = {
             ReadRequest: self._state.max_reads,
             ReplyRequest: self._state.max_replies,
+            # A slot each, so that a picture that is asked about never waits for an idle one.
+            AskedPicture: 1,
+            IdlePicture: 1,
         }
         for job_id, job in self._queue.start_next(slots, now):
             self._model.submit(job_id, job.request)
@@ -175,6 +215,8 @@ class InferenceActor(Actor[InferenceMessage]):
 
     def _sweep(self) -> None:
         now = self._clock.now()
+        if self._is_off:
+            return
         if isinstance(self._state, ModelDied):
             if now >= self._restart_at:
                 self._start_model()
@@ -188,6 +230,8 @@ class InferenceActor(Actor[InferenceMessage]):
                 job.done(TOO_LATE)
 
     def _next_alarm(self) -> float | None:
+        if self._is_off:
+            return None
         if isinstance(self._state, ModelDied):
             return self._restart_at
         now = self._clock.now()

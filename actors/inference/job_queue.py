@@ -10,7 +10,7 @@ from actors.inference.jobs import Job, Priority
 from models.fair_queue import FairQueue
 from models.job_timer import JobTimer
 from models.why_not import Refusal
-from models.work import ReadRequest, ReplyRequest
+from models.work import AskedPicture, IdlePicture, ReadRequest, ReplyRequest
 
 QUEUE_LIMITS = {
     (ReadRequest, Priority.COMMAND): 5000,
@@ -20,6 +20,8 @@ QUEUE_LIMITS = {
     (ReplyRequest, Priority.COMMAND): 5000,
     (ReplyRequest, Priority.DIRECT): 500,
     (ReplyRequest, Priority.CHATTER): 500,
+    (AskedPicture, Priority.DIRECT): 16,  # few, since each holds a file
+    (IdlePicture, Priority.CHATTER): 8,
 }
 REPLY_FRESH_SECONDS = 45
 # Where age matters, a job that has waited longer than this lets newer ones go first.

@@ -8,7 +8,7 @@ from actors.callbacks import Cancel, Done
 from actors.inference.port import WriterTraits
 from models.reading.reading import Reading
 from models.why_not import Failure
-from models.work import Completion, ModelRequest, ReadRequest, ReplyRequest
+from models.work import Completion, ModelRequest, PictureRequest, ReadRequest, ReplyRequest
 
 MODEL_DOWN = Failure("model_down", "The model is not running. The host's log says why.")
 
@@ -33,6 +33,11 @@ class ModelQueue(Protocol):
     def read(self, request: ReadRequest, terms: Terms, done: Done[Reading]) -> Cancel: ...
 
     def write(self, request: ReplyRequest, terms: Terms, done: Done[Completion]) -> Cancel: ...
+
+    def see(self, request: PictureRequest, terms: Terms, done: Done[Completion]) -> Cancel: ...
+
+    def want_vision(self, who: object, wanted: bool) -> None:
+        """The vision model is loaded only while somebody wants it."""
 
     def read_ahead(self, request: ReplyRequest) -> None: ...
 
@@ -69,3 +74,8 @@ class ReadAhead:
 @dataclass(frozen=True, slots=True)
 class DropCache:
     conversation: str
+
+
+@dataclass(frozen=True, slots=True)
+class DemandChanged:
+    """Who wants the model, or whether the one that it gives way to is working."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from models.work import ModelRequest, ModelResult, ReplyRequest
 
@@ -45,6 +45,7 @@ class JobDone:
 class JobFailed:
     job_id: int
     reason: str
+    code: str = "model_error"
 
 
 ModelEvent = ModelReady | ModelBusy | ModelDied | JobDone | JobFailed
@@ -69,3 +70,10 @@ class Model(Protocol):
 
     def stop(self) -> None:
         """End within a second, even if hung, and send no more events. Safe to repeat."""
+
+
+@runtime_checkable
+class DoesIdleWork(Protocol):
+    """A model with jobs that can wait while another model needs the cores."""
+
+    def hold_idle_work(self, held: bool) -> None: ...

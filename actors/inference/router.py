@@ -9,23 +9,36 @@ from functools import partial
 from actors.callbacks import Cancel, Done
 from actors.inference.actor import ModelHost, ModelState, Role
 from actors.inference.job_queue import QUEUE_LIMITS
-from actors.inference.jobs import MODEL_DOWN, CancelJob, DropCache, Job, Priority, ReadAhead, Terms
+from actors.inference.jobs import (
+    MODEL_DOWN,
+    CancelJob,
+    DemandChanged,
+    DropCache,
+    Job,
+    Priority,
+    ReadAhead,
+    Terms,
+)
 from actors.inference.port import Model, WriterTraits
 from actors.runtime.actor import Clock
 from models.reading import second_opinion
 from models.reading.danger import settle_danger
 from models.reading.occasions import settle_occasion
 from models.reading.reading import Reading
-from models.why_not import WhyNot
-from models.work import Completion, ReadRequest, ReplyRequest
+from models.why_not import Failure, WhyNot
+from models.work import Completion, PictureRequest, ReadRequest, ReplyRequest
 
 SECOND_OPINION_SECONDS = 4
+VISION_RETRY_SECONDS = 15  # at first; most often it is a download that failed
+
+_NO_VISION = Failure("model_down", "This host runs no model for pictures.")
 
 
 class Capability(Enum):
     READ = auto()
-    SECOND_OPINION = auto()  # the only one that may be left out
+    SECOND_OPINION = auto()  # may be left out
     WRITE = auto()
+    SEE = auto()  # may be left out
 
 
 Routes = Mapping[Capability, ModelHost]
@@ -36,6 +49,7 @@ class Models:
     chat: Model
     reader: Model | None = None
     chat_is_local: bool = True
+    vision: Model | None = None
 
 
 def route_table(
@@ -43,14 +57,34 @@ def route_table(
     hang_seconds: float = 60,
     on_state: Callable[[Role, ModelState], object] = lambda role, state: None,
 ) -> Routes:
+    """`on_state` is not told of the vision model: the program is ready and healthy without it."""
     chat = ModelHost(models.chat, "model", hang_seconds, partial(on_state, "model"))
-    routes = dict.fromkeys(Capability, chat)
+    routes = dict.fromkeys((Capability.READ, Capability.SECOND_OPINION, Capability.WRITE), chat)
     if models.reader is not None:
         on_reader = partial(on_state, "reader")
         routes[Capability.READ] = ModelHost(models.reader, "reader", hang_seconds, on_reader)
         if not models.chat_is_local:  # a server is sent only what it has to answer
             del routes[Capability.SECOND_OPINION]
+    if models.vision is not None:
+        routes[Capability.SEE] = _vision_host(
+            models.vision, hang_seconds, chat if models.chat_is_local else None
+        )
     return routes
+
+
+def _vision_host(model: Model, hang_seconds: float, local_chat: ModelHost | None) -> ModelHost:
+    host = ModelHost(
+        model,
+        "vision",
+        hang_seconds,
+        lambda state: None,
+        wanted_by=set(),
+        first_retry_seconds=VISION_RETRY_SECONDS,
+        gives_way_to=local_chat,
+    )
+    if local_chat:
+        local_chat.on_working_changed = lambda: host.wanted_by and host.mailbox.put(DemandChanged())
+    return host
 
 
 class Router:
@@ -66,6 +100,18 @@ class Router:
 
     def write(self, request: ReplyRequest, terms: Terms, done: Done[Completion]) -> Cancel:
         return _submit(self._routes[Capability.WRITE], Job(request, terms, done))
+
+    def see(self, request: PictureRequest, terms: Terms, done: Done[Completion]) -> Cancel:
+        if host := self._routes.get(Capability.SEE):
+            return _submit(host, Job(request, terms, done))
+        done(_NO_VISION)
+        return lambda: None
+
+    def want_vision(self, who: object, wanted: bool) -> None:
+        host = self._routes.get(Capability.SEE)
+        if host and host.wanted_by is not None:
+            (host.wanted_by.add if wanted else host.wanted_by.discard)(who)
+            host.mailbox.put(DemandChanged())
 
     def read_ahead(self, request: ReplyRequest) -> None:
         self._routes[Capability.WRITE].mailbox.put(ReadAhead(request))

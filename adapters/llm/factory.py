@@ -7,20 +7,23 @@ from actors.inference.router import Models
 from adapters.llm.files.fetch import fetch_model
 from adapters.llm.files.hub import announce
 from adapters.llm.files.reader_files import ADAPTER, HEADS, fetch_reader
+from adapters.llm.files.vision_files import check_names, fetch_vision
 from adapters.llm.options import ModelOptions
 from adapters.llm.process.client import ChildModel
-from adapters.llm.process.protocol import LoadChatModel, LoadReader
+from adapters.llm.process.protocol import LoadChatModel, LoadReader, LoadVisionModel
 from models.errors import GuildmateError, InputError
 
 Notice = Callable[[str], object]
 
+_SWITCHED_OFF = ("none", "off")
 _WITHOUT_READER = "The chat model reads every message in its place, slowly and less well."
 
 
 def open_models(options: ModelOptions, default_preset: str, no_reader: Notice = announce) -> Models:
     """`no_reader` is told why, if there is none."""
+    vision = open_vision_model(options)
     chat = open_chat_model(options, default_preset)
-    return Models(chat, open_reader(options, no_reader), chat_is_local=not options.model_url)
+    return Models(chat, open_reader(options, no_reader), not options.model_url, vision)
 
 
 def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
@@ -40,10 +43,21 @@ def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
     )
 
 
+def open_vision_model(options: ModelOptions) -> Model | None:
+    """Local even beside a model server. Nothing is fetched until it is started."""
+    name, projector = options.vision_model.strip(), options.vision_projector
+    if name.lower() in _SWITCHED_OFF:
+        return None
+    check_names(name, projector)
+    return ChildModel(
+        lambda: LoadVisionModel(*fetch_vision(name, projector), options.threads, options.gpu_layers)
+    )
+
+
 def open_reader(options: ModelOptions, no_reader: Notice = announce) -> Model | None:
     """A reader that the operator named has to work. The default one may be out of reach."""
     name = options.reader.strip()
-    if name.lower() in ("none", "off"):
+    if name.lower() in _SWITCHED_OFF:
         cause = "The reader is switched off."
     else:
         try:

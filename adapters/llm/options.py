@@ -15,6 +15,17 @@ class ModelOptions(BaseModel):
         min_length=1,
         description="The GGUF of the reader's base, or none. By default it is fetched once.",
     )
+    vision_model: str = Field(
+        default="vision",
+        min_length=1,
+        description="The model that describes pictures: a GGUF path, owner/repo:file.gguf, or "
+        "none. By default SmolVLM is fetched when a server first switches pictures on.",
+    )
+    vision_projector: str | None = Field(
+        default=None,
+        min_length=1,
+        description="The projector (mmproj) GGUF that belongs to your own vision model.",
+    )
     model_url: str | None = Field(
         default=None,
         description="A llama-server or OpenAI-compatible server to use in place of a local model.",

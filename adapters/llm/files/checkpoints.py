@@ -7,12 +7,22 @@ from adapters.llm.files import hub
 from adapters.llm.files.cache_folder import cache_folder, writing
 from adapters.llm.files.convert import convert
 from adapters.llm.files.presets import Checkpoint
+from adapters.llm.files.projector import convert_projector
 from adapters.llm.process.spawning import start_module
 from models.errors import GuildmateError
 
 
 def converted_path(checkpoint: Checkpoint) -> Path:
     return cache_folder() / f"{checkpoint.name}-{checkpoint.quantization}.gguf"
+
+
+def projector_path(checkpoint: Checkpoint) -> Path:
+    return cache_folder() / f"{checkpoint.name}-projector.gguf"
+
+
+def is_built(checkpoint: Checkpoint) -> bool:
+    has_projector = not checkpoint.has_projector or projector_path(checkpoint).is_file()
+    return has_projector and converted_path(checkpoint).is_file()
 
 
 def build(checkpoint: Checkpoint, gguf_gigabytes: float) -> Path:
@@ -22,13 +32,16 @@ def build(checkpoint: Checkpoint, gguf_gigabytes: float) -> Path:
     unquantized = scratch / "unquantized.gguf"
     try:
         with writing(target) as partial:
-            if target.exists():  # another process held the lock
+            if is_built(checkpoint):  # another process held the lock
                 return target
             scratch.mkdir(exist_ok=True)
             unquantized.unlink(missing_ok=True)
             hub.remove_abandoned(checkpoint.repo, scratch)
             source = _source_folder(checkpoint, scratch, gguf_gigabytes)
             hub.announce(f"Converting {checkpoint.name} to {checkpoint.quantization}, once.")
+            if checkpoint.has_projector:
+                with writing(projector_path(checkpoint)) as projector:
+                    convert_projector(source, projector, checkpoint.name)
             try:
                 convert(source, unquantized, checkpoint.name)
                 quantize(unquantized, partial, checkpoint.quantization)

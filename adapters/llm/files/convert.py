@@ -1,4 +1,4 @@
-"""Turns a checkpoint of SmolLM2, SmolLM3 or the reader's base into an unquantized GGUF."""
+"""Turns a checkpoint of SmolLM, SmolVLM or the reader's base into an unquantized GGUF."""
 
 import base64
 import json
@@ -15,11 +15,13 @@ CheckpointConfig = dict[str, Any]
 
 _BF16 = gguf.GGMLQuantizationType.BF16
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
-_UNUSED_TENSORS = ("pooler.", "embeddings.position_ids")
+PROJECTOR_TENSORS = ("model.vision_model.", "model.connector.")
+_UNUSED_TENSORS = ("pooler.", "embeddings.position_ids", *PROJECTOR_TENSORS)
 
 
 def convert(source: Path, target: Path, name: str) -> None:
     config = json.loads((source / "config.json").read_bytes())
+    config = config.get("text_config", config)  # the half of a vision model that writes
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     writer = gguf.GGUFWriter(target, config["model_type"])
     writer.add_name(name)
@@ -107,7 +109,7 @@ def _tensors(source: Path, config: CheckpointConfig) -> Iterator[tuple[str, NDAr
             for source_name, tensor in tensors.items():
                 if source_name.startswith(_UNUSED_TENSORS):
                     continue
-                stem, _, suffix = source_name.rpartition(".")
+                stem, _, suffix = source_name.replace("text_model.", "").rpartition(".")
                 name, data = f"{names[stem]}.{suffix}", tensor.mmap_bytes()
                 if tensor.dtype == "F32":
                     yield name, data.view(np.float32).reshape(tensor.shape)

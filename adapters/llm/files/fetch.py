@@ -34,8 +34,8 @@ def fetch_model(name: str, otherwise: str = _OTHER_MODELS) -> Path:
 
 def _preset(preset: Preset) -> Path:
     checkpoint = preset.checkpoint
-    if checkpoint and (converted := checkpoints.converted_path(checkpoint)).is_file():
-        return converted
+    if checkpoint and checkpoints.is_built(checkpoint):
+        return checkpoints.converted_path(checkpoint)
     if preset.ready_made:
         try:
             return _hub_file(preset.ready_made, preset.gigabytes)

@@ -13,6 +13,7 @@ class Checkpoint:
     files: tuple[str, ...]
     gigabytes: float
     quantization: str
+    has_projector: bool = False  # the part of a vision model that reads pictures
 
     @property
     def name(self) -> str:
@@ -54,4 +55,14 @@ READER_BASE = Checkpoint(
     0.5,
     "Q4_0",
 )
-PRESETS = CHAT_PRESETS | {"reader": Preset(0.12, None, READER_BASE)}
+VISION = Checkpoint(
+    "HuggingFaceTB/SmolVLM-256M-Instruct",
+    (*_SMOLLM2_FILES, "preprocessor_config.json"),
+    0.5,
+    "Q8_0",
+    has_projector=True,
+)
+PRESETS = CHAT_PRESETS | {
+    "reader": Preset(0.12, None, READER_BASE),
+    "vision": Preset(0.3, None, VISION),
+}

@@ -63,7 +63,7 @@ class ChatFormat:
         return _SLOT.sub(lambda slot: self._defuse(turns[int(slot[1])].content), self._frame(turns))
 
     def _reshape(self, turns: Sequence[Turn]) -> Sequence[Turn]:
-        if not self._keeps_system:
+        if not self._keeps_system and turns[0].role == "system":
             system, first, *rest = turns
             turns = [Turn("user", f"{system.content}\n\n{first.content}"), *rest]
         return turns if self._keeps_runs else alternate(turns)

@@ -27,11 +27,11 @@ def _keep_errors(level: int, text: bytes, _: object) -> None:
         _errors.append(" ".join(text.decode(errors="replace").split()))
 
 
-_LOG_CALLBACK = lib.llama_log_callback(_keep_errors)
+LOG_CALLBACK = lib.llama_log_callback(_keep_errors)
 
 
 def start_backend() -> None:
-    lib.llama_log_set(_LOG_CALLBACK, ctypes.c_void_p())
+    lib.llama_log_set(LOG_CALLBACK, ctypes.c_void_p())
     lib.llama_backend_init()
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from os import getpid
 
-from actors.inference.port import JobFailed, ModelBusy, ModelEvent, ModelReady, WriterTraits
+from actors.inference.port import JobFailed, ModelEvent, ModelReady, WriterTraits
 from adapters.llm.llama.cache import KvCache
 from adapters.llm.llama.chat_format import Defuser
 from adapters.llm.llama.generator import MAX_REPLIES, Writer
@@ -20,6 +20,7 @@ from adapters.llm.process.protocol import (
     Submit,
     WorkerCommand,
 )
+from adapters.llm.process.signs_of_life import SignsOfLife
 from adapters.llm.process.threads import ThreadGovernor
 from adapters.llm.word_reader import WordReader
 from models.reading.word_prompt import Question
@@ -38,7 +39,7 @@ _REPLY_SHARE = 0.5
 class ChatLoop:
     def __init__(self, load: LoadChatModel, send: Callable[[ModelEvent], None]) -> None:
         self._send = send
-        self._busy_at = time.monotonic()
+        self._show_life = SignsOfLife(send).show
         self._governor = ThreadGovernor(load.threads)
         self._weights = weights = Weights(load.path, load.gpu_layers, self._show_life)
         self._on_gpu = weights.on_gpu
@@ -115,8 +116,3 @@ class ChatLoop:
             return _GPU_STEP_TOKENS
         quiet = time.monotonic() - self._read_at > _READINGS_EXPECTED_SECONDS
         return LONG_STEP_TOKENS if quiet and replying else _SHORT_STEP_TOKENS
-
-    def _show_life(self) -> None:
-        if time.monotonic() - self._busy_at >= 1:
-            self._busy_at = time.monotonic()
-            self._send(ModelBusy())

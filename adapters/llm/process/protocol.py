@@ -23,7 +23,16 @@ class LoadReader:
     heads: Path
 
 
-Load = LoadChatModel | LoadReader  # the first command, and only then
+@dataclass(frozen=True, slots=True)
+class LoadVisionModel:
+    path: Path
+    projector: Path
+    tile: int | None  # the side of the one square that the projector reads, if that is known
+    threads: int | None
+    gpu_layers: int
+
+
+Load = LoadChatModel | LoadReader | LoadVisionModel  # the first command, and only then
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,4 +56,9 @@ class Preload:
     request: ReplyRequest
 
 
-WorkerCommand = Submit | Preload | Abandon | DropConversation
+@dataclass(frozen=True, slots=True)
+class HoldIdleWork:
+    held: bool
+
+
+WorkerCommand = Submit | Preload | Abandon | DropConversation | HoldIdleWork

@@ -21,7 +21,7 @@ def main() -> None:
 
     from actors.inference.port import ModelDied, ModelEvent
     from adapters.llm.process.chat_loop import ChatLoop
-    from adapters.llm.process.protocol import LoadReader
+    from adapters.llm.process.protocol import LoadReader, LoadVisionModel
     from adapters.llm.process.reader_loop import ReaderLoop
     from models.errors import GuildmateError, InputError
 
@@ -31,6 +31,10 @@ def main() -> None:
 
     try:
         load = inbox.get()
+        if isinstance(load, LoadVisionModel):
+            from adapters.llm.process.vision_loop import VisionLoop  # only it needs Pillow
+
+            VisionLoop(load, send, inbox).run()
         loop = ReaderLoop(load, send) if isinstance(load, LoadReader) else ChatLoop(load, send)
         while True:
             if loop.has_work and inbox.empty():
