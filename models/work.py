@@ -32,6 +32,7 @@ class ReplyKind(StrEnum):
     OPEN_TOPIC = "open_topic"  # the subject is a topic, such as "favourite snacks"
     GREET = "greet"  # the subject is what happened, such as "Ana started playing Celeste"
     SHARE = "share"  # the subject is a post's title
+    SUMMARY = "summary"  # of the history, for /catchup
 
 
 @dataclass(frozen=True, slots=True)

@@ -82,8 +82,13 @@ def _vision_host(model: Model, hang_seconds: float, local_chat: ModelHost | None
         first_retry_seconds=VISION_RETRY_SECONDS,
         gives_way_to=local_chat,
     )
+
+    def tell() -> None:
+        if host.wanted_by:
+            host.mailbox.put(DemandChanged())
+
     if local_chat:
-        local_chat.on_working_changed = lambda: host.wanted_by and host.mailbox.put(DemandChanged())
+        local_chat.on_working_changed = tell
     return host
 
 

@@ -26,7 +26,8 @@ _TOO_SLOW = Failure(
 
 def pictures_of(message: discord.Message) -> tuple[Picture, ...]:
     """Without those that are marked as spoilers."""
-    return tuple(each for part in (message, *message.message_snapshots) for each in _pictures(part))
+    forwarded = (each for part in message.message_snapshots for each in _pictures(part))
+    return (*_pictures(message), *forwarded)
 
 
 def _pictures(message: discord.Message | discord.MessageSnapshot) -> Iterator[Picture]:

@@ -16,3 +16,4 @@ class Picture(NamedTuple):
     key: str  # tells it from the message's others, and stays the same when its link is renewed
     url: str = ""
     description: str = ""  # untrusted; empty until the vision model has looked
+    in_full: bool = False  # described for an answer, and not only for a reaction
