@@ -45,7 +45,7 @@ def overview(facts: Facts) -> str:
         lines += [
             "React with ❌ to remove the bot's answer to you, or with 👎 to make it talk less.",
             facts.host.direct_messages and "You can also send the bot a direct message.",
-            "Admins start with `/guildmate setup`.",
+            "Admins start with `/guildmate setup`, and add rules or a FAQ with `/guildmate lore`.",
         ]
     return "\n".join(line for line in lines if line)
 
@@ -116,7 +116,7 @@ def _kept(facts: Facts) -> list[str | None]:
         "and without their text."
     )
     return [
-        "Recent messages for about a day, and recent talkers' names for three, in memory only.",
+        "Recent messages for about a day, and recent talkers' names for 3 days, in memory only.",
         notes,
         "The ids of members who opted out, whom admins have it ignore, or whom it greeted today.",
         "Counts of reactions and answers, without text or names." if facts.in_server else None,

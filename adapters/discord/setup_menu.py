@@ -1,5 +1,6 @@
 """/guildmate setup: channels, then liveliness, then the time zone. Each choice is saved at once."""
 
+import unicodedata
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
@@ -193,7 +194,8 @@ def _time_in(zone: str, interaction: Interaction) -> str:
 
 def _zone_named(typed: str) -> str:
     """A city stands for its zone. Anything else is left to the setting's own check."""
-    wanted = "_".join(typed.lower().split())
+    unaccented = unicodedata.normalize("NFKD", typed).encode("ascii", "ignore").decode()
+    wanted = "_".join(unaccented.lower().split())
     zones = [name for key, name in zone_names().items() if key.endswith(f"/{wanted}")]
     if wanted in zone_names() or not zones:
         return typed

@@ -56,7 +56,7 @@ def test_react_says_why_it_could_not(room):
     assert "gone" in room.slash("react", message="123456789012345678")
     assert "another server" in room.slash("react", message="https://discord.com/channels/1/2/3")
     aside = room.guild.add_channel("aside").post(room.ana, "elsewhere")
-    assert "not enabled" in room.slash("react", message=aside.link)
+    assert "/guildmate channel" in room.slash("react", message=aside.link)
     room.general.post(room.ana, "earlier", age=60)
     room.general.deny("read_message_history")
     assert "Read Message History" in room.slash("react")

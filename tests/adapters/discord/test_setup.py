@@ -19,8 +19,9 @@ def test_setup_leads_through_channels_liveliness_and_time_zone_to_a_summary(room
     menu = menu.choose("how lively", "Quiet").wait_answer("opens no topics")
     menu = menu.click("Next").wait_answer("The time zone is UTC")
     menu = menu.choose("time zone", "Tokyo").wait_answer("The time zone is Asia/Tokyo")
-    menu.click("Type another").submit("Atlantis").wait_answer("time zone")
-    menu = menu.click("Type another").submit(" ho chi  minh ").wait_answer("Minh")
+    menu.click("Type another").submit("Atlantis").wait_answer("Europe/Berlin")
+    menu.click("Type another").submit("cordoba").wait_answer("Several time zones")
+    menu = menu.click("Type another").submit(" Hồ Chí  minh ").wait_answer("Minh")
 
     summary = menu.click("Finish").wait_answer("Setup is finished")
     expected = (room.general.mention, art.mention, "Send Messages", "no topics", "Asia/Ho")
