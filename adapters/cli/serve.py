@@ -79,7 +79,13 @@ async def _serve(
 
         def ports(chat: Chat) -> GuildPorts:
             return GuildPorts(
-                GuildKind.DISCORD, chat, store, subscribers.publish, config.file, feeds.posts.get
+                GuildKind.DISCORD,
+                chat,
+                store,
+                subscribers.publish,
+                config.file,
+                feeds.posts.get,
+                feed_error=feeds.errors.get,
             )
 
         connection = Connection(host, actors, store, ports)

@@ -28,7 +28,7 @@ class RowMaker:
     def __init__(self) -> None:
         self._last_id = 0
         self._under_way: Recent[tuple[int, str], Row] = Recent(_MAX_UNDER_WAY)
-        self._parents: Recent[int, int] = Recent(_MAX_THREADS)  # only messages tell of them
+        self._parents: Recent[int, int] = Recent(_MAX_THREADS)  # only decisions tell of them
         self._hour = 0.0
         self._idle_this_hour: set[int] = set()
 
@@ -85,8 +85,8 @@ class RowMaker:
         self, channel_id: int | None, decision: Decision | None
     ) -> tuple[int | None, int | None]:
         """The channel, and the thread in it."""
-        if decision and decision.message and decision.message.parent_id:
-            self._parents.put(decision.message.channel_id, decision.message.parent_id)
+        if channel_id and decision and decision.parent_id:
+            self._parents.put(channel_id, decision.parent_id)
         parent_id = self._parents.get(channel_id or 0)
         return (parent_id, channel_id) if parent_id else (channel_id, None)
 
@@ -107,7 +107,7 @@ def _id(fields: dict[str, Any], name: str) -> int | None:
 def _kind(outcome: outcomes.Outcome, level: str) -> Kind:
     match outcome:
         case outcomes.Decided(decision=decision) if decision.action is Action.NONE:
-            return _kind_of_silence(decision, decision.reason, _is_addressed(decision))
+            return _kind_of_silence(decision, decision.reason, decision.addressed)
         case outcomes.Decided():
             return Kind.UNDER_WAY
         case outcomes.Reacted():
@@ -130,7 +130,3 @@ def _kind_of_silence(decision: Decision, reason: str, was_due: bool) -> Kind:
     if was_due or decision.trigger is Trigger.MANUAL or reason in _NEVER_ROUTINE:
         return Kind.HELD_BACK
     return Kind.PASSED_OVER if decision.message else Kind.IDLE
-
-
-def _is_addressed(decision: Decision) -> bool:
-    return bool(decision.message and decision.message.mentions_me)
