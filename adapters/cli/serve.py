@@ -24,6 +24,7 @@ from adapters.panel.server import Panel
 from adapters.panel.sign_in import panel_token
 from adapters.sandbox.server import Sandbox
 from adapters.storage.database import database_url, prepare_data_dir
+from adapters.storage.decisions import SqlDecisions
 from adapters.storage.shard_claim import Shards
 from adapters.storage.store import SqlStore, open_store
 from adapters.subscribers import Subscribers
@@ -90,8 +91,9 @@ async def _serve(
 
         connection = Connection(host, actors, store, ports)
         playground = Sandbox(actors, subscribers, config.file, GuildKind.PLAYGROUND)
+        decisions = SqlDecisions(store.statements, store.is_removed)
         await stack.enter_async_context(
-            panel.serving(actors, subscribers, playground, connection, feeds)
+            panel.serving(actors, subscribers, playground, connection, feeds, decisions)
         )
         await until_ended(
             actors,
