@@ -24,14 +24,23 @@ _REMEDY = "Export it again from SillyTavern, as JSON or PNG."
 
 
 def read_card(data: bytes) -> Persona:
+    return _to_persona(card_fields(data))
+
+
+def is_png(data: bytes) -> bool:
+    return data.startswith(_PNG_SIGNATURE)
+
+
+def card_fields(data: bytes) -> dict[str, Any]:
+    """With their names in lower case."""
     if len(data) > MAX_CARD_BYTES:
         raise InputError(
             f"The card is larger than {MAX_CARD_BYTES >> 20} MB. "
             "Export it as JSON, or with a smaller picture."
         )
-    card = _parse(_json_in_png(data) if data.startswith(_PNG_SIGNATURE) else data)
+    card = _parse(_json_in_png(data) if is_png(data) else data)
     # V2 and V3 keep the fields under "data", and may repeat stale V1 fields beside it.
-    return _to_persona(card["data"] if isinstance(card.get("data"), dict) else card)
+    return card["data"] if isinstance(card.get("data"), dict) else card
 
 
 def _json_in_png(data: bytes) -> bytes:
@@ -70,7 +79,7 @@ def _parse(data: bytes) -> dict[str, Any]:
     if data.count(b"{") + data.count(b"[") > MAX_JSON_BRACKETS:
         raise InputError(
             f"The card's JSON has more than {MAX_JSON_BRACKETS:,} brackets. "
-            "Export it without its lorebook."
+            "Export it without its lorebook, or with a shorter one."
         )
     try:
         card = json.loads(data, strict=False, object_pairs_hook=_with_lower_case_keys)

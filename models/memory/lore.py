@@ -9,12 +9,18 @@ from models.errors import InputError
 
 MAX_SOURCES = 1000  # these two are for each server
 MAX_PASSAGES = 20_000
+MAX_UPLOAD_BYTES = 20 * 1024 * 1024  # a card's picture takes most of it
 MAX_TEXT_BYTES = 5 * 1024 * 1024  # of one text file
 MAX_STORED_CHARACTERS = 20_000_000  # for each server, with what a lorebook holds beside its text
 MAX_ENTRY_CHARACTERS = 6000  # the most that Discord lets anyone type into a command
 MAX_NAME_CHARACTERS = 100
 MAX_KEYS = 200  # for each entry
 MAX_KEY_CHARACTERS = 200
+
+# Each token makes a reply slower on a local model.
+RECALLED_PASSAGES = 3
+RECALLED_TOKENS = 280
+CONSTANT_TOKENS = 160
 
 TOO_MANY_PASSAGES = (
     f"That makes more than {MAX_PASSAGES:,} passages, which is the most that a server can have. "
@@ -86,6 +92,10 @@ class LoreSource:
     passages: tuple[Passage, ...]
     remark: str = ""  # for the admin, if some of it cannot be used as it was meant
 
+    @property
+    def summary(self) -> "SourceSummary":
+        return SourceSummary(self.name, self.kind, len(self.passages), len(self.text))
+
 
 @dataclass(frozen=True, slots=True)
 class SourceSummary:
@@ -100,7 +110,19 @@ class SourceText:
     name: str
     kind: Kind
     text: str
-    trigger: Trigger | None  # that of its first passage
+    keys: tuple[str, ...] = ()  # these two are a typed entry's
+    constant: bool = False
+
+    @classmethod
+    def of(cls, name: str, kind: Kind, text: str, first: Passage) -> "SourceText":
+        trigger = first.trigger if kind is Kind.ENTRY and first.trigger else Trigger()
+        return cls(name, kind, text, trigger.keys, trigger.constant)
+
+    @property
+    def file_name(self) -> str:
+        """For exporting it. Of a PNG card, only the lorebook is kept."""
+        endings = (".json",) if self.kind is Kind.LOREBOOK else (".md", ".txt")
+        return self.name if self.name.lower().endswith(endings) else self.name + endings[0]
 
 
 def checked_name(name: str) -> str:
@@ -114,7 +136,8 @@ def checked_name(name: str) -> str:
 
 def source_key(name: str) -> str:
     """Equal for two spellings of one name. Discord turns a file name's spaces into underscores."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+    name = unicodedata.normalize("NFC", storable(name))
+    return " ".join(name.casefold().replace("_", " ").split())
 
 
 def checked_keys(keys: list[str]) -> tuple[str, ...]:
