@@ -4,7 +4,10 @@ import csv
 import random
 from pathlib import Path
 
+from models.memory.lore import Embeddings, StoredPassage
+from models.memory.lore_index import LoreIndex, texts_to_embed
 from models.memory.passages import from_text
+from models.reading.reading import Reading
 
 FOLDER = Path(__file__).parent / "data" / "lore"
 
@@ -28,14 +31,14 @@ _PATTERNS = {
         "Players may not build within {count} chunks of the {place} without asking a {role}.",
     ),
     "FAQ": (
-        "When is the {event} at the {place}?\nEvery {day}. Sign up in {channel} {count} days ahead.",
+        "When is the {event} at the {place}?\nEvery {day}. Join in {channel} {count} days ahead.",
         "How does a {role} submit {thing}?\nSend them to {name} in {channel}, by {day}.",
         "Why were my {thing} removed from {channel}?\nThey are cleared after {count} weeks.",
     ),
     "The provinces of Averne": (
         "{name} is a {job} who lives by the {place} of {town}, and once killed a giant {beast}.",
         "The town of {town} trades in {goods}. Its {place} was built by a {job} named {name}.",
-        "The siege of {town} lasted {count} months. It ended when {name} the {job} opened the gate.",
+        "The siege of {town} lasted {count} months, until {name} the {job} opened the gate.",
         "In {town} the {beast} is sacred, and people leave it {goods} at the {place} each spring.",
     ),
 }
@@ -67,3 +70,25 @@ def messages(half):
     """Rows of kind, message and the start of the right passage."""
     with (FOLDER / f"{half}.tsv").open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file, delimiter="\t"))[1:]
+
+
+def indexed(passages, read):
+    """`read` gives the readings of some texts. Without it, the index has no embeddings."""
+    index = LoreIndex("reader")
+    for number, passage in enumerate(passages, 1):
+        embeddings = Embeddings()
+        if read:
+            whole, *parts = (reading.embedding for reading in read(*texts_to_embed(passage)))
+            embeddings = Embeddings("reader", whole, b"".join(parts))
+        index.add([StoredPassage(number, passage, embeddings)])
+    return index
+
+
+def results(index, read, half):
+    """By kind, whether each message recalled its passage, or nothing if it has none."""
+    by_kind = {}
+    for kind, message, right in messages(half):
+        recalled = index.recall(message, read(message)[0] if read else Reading())
+        is_right = any(right in passage for passage in recalled) if right else not recalled
+        by_kind.setdefault(kind, []).append(is_right)
+    return by_kind

@@ -108,11 +108,13 @@ class Lore:
                 assert_never(request)
 
     async def _list(self, task: Task, sources: tuple[SourceSummary, ...]) -> Answer | WhyNot:
-        context, to_embed = self._context, None
-        if embedder := context.models.embedder():
-            count = partial(context.ports.store.lore.count_to_embed, context.guild.info.id, embedder)
-            if isinstance(to_embed := await self._tasks.call(task, count), WhyNot):
-                return to_embed
+        store, guild_id = self._context.ports.store.lore, self._context.guild.info.id
+        to_embed: int | WhyNot | None = None
+        if embedder := self._context.models.embedder():
+            count = partial(store.count_to_embed, guild_id, embedder)
+            to_embed = await self._tasks.call(task, count)
+        if isinstance(to_embed, WhyNot):
+            return to_embed
         by_name = tuple(sorted(sources, key=lambda source: source_key(source.name)))
         return Answer(lore_changes.overview(sources, to_embed), lore=LoreListing(by_name, to_embed))
 

@@ -50,7 +50,9 @@ class _Entry(BaseModel):
 
     content: str = ""
     keys: _Keys = Field([], validation_alias=AliasChoices("keys", "key"))
-    secondary_keys: _Keys = Field([], validation_alias=AliasChoices("secondary_keys", "keysecondary"))
+    secondary_keys: _Keys = Field(
+        [], validation_alias=AliasChoices("secondary_keys", "keysecondary")
+    )
     case_sensitive: bool = Field(
         False, validation_alias=AliasChoices("case_sensitive", "casesensitive")
     )
@@ -86,7 +88,9 @@ def read_lorebook(name: str, data: bytes) -> LoreSource:
     if sum(len(each.keys) + len(each.secondary_keys) for each in entries) > MAX_BOOK_KEYS:
         raise InputError(f"That lorebook has more than {MAX_BOOK_KEYS:,} keys. Shorten it.")
     if sum(len(each.content) for each in entries) > MAX_TEXT_BYTES:
-        raise InputError(f"That lorebook has more than {MAX_TEXT_BYTES >> 20} MB of text. Split it.")
+        raise InputError(
+            f"That lorebook has more than {MAX_TEXT_BYTES >> 20} MB of text. Split it."
+        )
     character = "" if book is fields else str(fields.get("nickname") or fields.get("name") or "")
     passages: list[Passage] = []
     for entry in entries:
@@ -108,8 +112,8 @@ def _entry(number: int, fields: Any) -> _Entry:
     given = {key: extensions.get(key) for key in ("selectivelogic", "case_sensitive")}
     pairs = [*given.items(), *fields.items()]
     given = {key: value for key, value in pairs if value not in (None, "")}
-    if isinstance(given.get("content"), str):
-        given["content"] = storable(given["content"])
+    if isinstance(content := given.get("content"), str):
+        given["content"] = storable(content)
     try:
         return _Entry.model_validate(given)
     except ValidationError as error:

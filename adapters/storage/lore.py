@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from actors.callbacks import Done
-from adapters.storage.schema import metadata
+from adapters.storage.schema import metadata, padding
 from adapters.storage.statements import Statements
 from models.memory.lore import (
     Embeddings,
@@ -30,6 +30,7 @@ sources = sa.Table(
     sa.Column("first_number", sa.BigInteger, nullable=False),  # its passages follow on from this
     sa.Column("passages", sa.Integer, nullable=False),
     sa.Column("characters", sa.Integer, nullable=False),
+    padding(),
     sa.Column("text", sa.Text, nullable=False),
     info={"kept_for_grace_period": True},
 )
@@ -40,6 +41,7 @@ passages = sa.Table(
     sa.Column("guild_id", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("embedder", sa.Text, nullable=False),
+    padding(),
     sa.Column("passage", sa.Text, nullable=False),  # models.memory.lore.Passage as JSON
     sa.Column("embedding", sa.LargeBinary, nullable=False),
     sa.Column("part_embeddings", sa.LargeBinary, nullable=False),
@@ -60,9 +62,11 @@ class SqlLore:
 
     def summaries(self, guild_id: int, done: Done[tuple[SourceSummary, ...]]) -> None:
         def read(connection: sa.Connection) -> tuple[SourceSummary, ...]:
-            columns = sa.select(sources.c["name", "kind", "passages", "characters"])
+            columns = sa.select(*sources.c["name", "kind", "passages", "characters"])
             rows = connection.execute(columns.where(sources.c.guild_id == guild_id))
-            return tuple(SourceSummary(r.name, Kind(r.kind), r.passages, r.characters) for r in rows)
+            return tuple(
+                SourceSummary(r.name, Kind(r.kind), r.passages, r.characters) for r in rows
+            )
 
         self._statements.run(read, done)
 
@@ -141,7 +145,8 @@ def _columns(embeddings: Embeddings) -> dict[str, object]:
 def _read(
     which: sa.ColumnElement[bool], limit: int, connection: sa.Connection
 ) -> tuple[StoredPassage, ...]:
-    rows = connection.execute(passages.select().where(which).order_by("number").limit(limit))
+    columns = passages.c["number", "embedder", "passage", "embedding", "part_embeddings"]
+    rows = connection.execute(sa.select(*columns).where(which).order_by("number").limit(limit))
     return tuple(
         StoredPassage(
             row.number,
@@ -153,7 +158,7 @@ def _read(
 
 
 def _delete(guild_id: int, name: str, connection: sa.Connection) -> None:
-    found = sa.select(sources.c["first_number", "passages"]).where(_named(guild_id, name))
+    found = sa.select(sources.c.first_number, sources.c.passages).where(_named(guild_id, name))
     for first, count in connection.execute(found).all():
         own = _after(guild_id, first - 1) & (passages.c.number < first + count)
         connection.execute(passages.delete().where(own))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from models.memory.lore import Needs, Trigger
 from models.memory.terms import UNSPACED
@@ -22,7 +23,7 @@ class Keys:
 
     def in_message(self, text: str) -> "KeysFound":
         pieces = _pieces(text.casefold())
-        starts = {*pieces, *map(" ".join, zip(pieces, pieces[1:], strict=False))}
+        starts = {*pieces, *map(" ".join, pairwise(pieces))}
         likely = {position for start in starts for position in self._by_start.get(start, ())}
         return KeysFound(text, {position: self.triggers[position] for position in sorted(likely)})
 

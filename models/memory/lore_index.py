@@ -2,10 +2,19 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from models.memory.keys import Keys
-from models.memory.lore import CONSTANT_TOKENS, RECALLED_PASSAGES, RECALLED_TOKENS, Embeddings, Passage, StoredPassage, Trigger, tokens_in
+from models.memory.lore import (
+    CONSTANT_TOKENS,
+    RECALLED_PASSAGES,
+    RECALLED_TOKENS,
+    Embeddings,
+    Passage,
+    StoredPassage,
+    Trigger,
+    tokens_in,
+)
 from models.memory.passages import is_question, sentences
 from models.memory.recall import Floats, Index, highest
 from models.reading.reading import Asked, Reading
@@ -123,7 +132,7 @@ class LoreIndex:
     def _trigger(self, position: int) -> Trigger:
         return self._keys.triggers.get(self._entry_of.get(position, -1), _NO_TRIGGER)
 
-    def _place(self, position: int) -> Sequence[float]:
+    def _place(self, position: int) -> tuple[float, int]:
         """Passages that belong to no entry with a trigger stay in the order of their fit."""
         return self._trigger(position).order, position if position in self._entry_of else -1
 

@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("first_number", sa.BigInteger, nullable=False),
         sa.Column("passages", sa.Integer, nullable=False),
         sa.Column("characters", sa.Integer, nullable=False),
+        sa.Column("padding", sa.LargeBinary, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
     )
     op.create_table(
@@ -24,6 +25,7 @@ def upgrade() -> None:
         sa.Column("guild_id", sa.BigInteger, primary_key=True, autoincrement=False),
         sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
         sa.Column("embedder", sa.Text, nullable=False),
+        sa.Column("padding", sa.LargeBinary, nullable=False),
         sa.Column("passage", sa.Text, nullable=False),
         sa.Column("embedding", sa.LargeBinary, nullable=False),
         sa.Column("part_embeddings", sa.LargeBinary, nullable=False),

@@ -1,0 +1,160 @@
+// What the bot knows about one server: typed entries, files and lorebooks.
+
+import { api, latestOnly, poll } from "../api.js";
+import { el, fill, update } from "../dom.js";
+import { count } from "../format.js";
+import { badge, button, card, report, statusLine } from "../parts.js";
+import { perServer } from "../picker.js";
+
+const KINDS = { entry: "Typed entry", file: "File", lorebook: "Lorebook" };
+
+export function lore(page) {
+  const about = "The rules, FAQ or story that the bot draws on when a member asks about them.";
+  return perServer(page, { title: "Lore", about }, show);
+}
+
+async function show({ body, guildId, signal }) {
+  const path = `guilds/${guildId}/lore`;
+  const pathOf = (name) => `${path}/${encodeURIComponent(name)}`;
+  const [list, status] = [el("div"), statusLine()];
+  const refresh = latestOnly(
+    () => api(path, { signal }),
+    ({ message, sources }) => update(list, el("p.muted", message), sources.map(row)),
+  );
+
+  async function change(line, where, options) {
+    const answer = await report(line, api(where, { ...options, signal }));
+    await refresh().catch(() => {}); // the banner reports an outage
+    return answer;
+  }
+
+  async function open(name) {
+    const source = await report(status, api(pathOf(name), { signal }), "");
+    if (source?.kind === "entry") entry.edit(source);
+    else if (source) download(source);
+  }
+
+  function remove(name) {
+    if (confirm(`Remove "${name}"? The bot will no longer know what it says.`))
+      change(status, pathOf(name), { method: "DELETE" });
+  }
+
+  function row({ name, kind, passages }) {
+    const action = (text, onclick) =>
+      button(text, onclick, "plain", { id: `${text}-${name}`, "aria-label": `${text} ${name}` });
+    return el(
+      "div.row",
+      el(
+        "div",
+        el("div.inline", el("bdi", name), badge(KINDS[kind])),
+        el("p.muted", count(passages, "passage")),
+      ),
+      el(
+        "div.inline",
+        action(kind === "entry" ? "Edit" : "Download", () => open(name)),
+        action("Remove", () => remove(name)),
+      ),
+    );
+  }
+
+  const entry = entryForm((line, json) => change(line, path, { method: "POST", json }));
+  const upload = uploadCard((line, file) =>
+    change(line, pathOf(file.name), { method: "PUT", body: file }),
+  );
+  const trial = trialForm((text) =>
+    api(`${path}-trial`, { method: "POST", json: { text }, signal }),
+  );
+  await poll(signal, 5, refresh);
+  fill(
+    body,
+    card("What the bot knows", list, status),
+    el("div.split", entry.node, el("div.stack", upload, trial)),
+  );
+}
+
+function entryForm(save) {
+  const [title, status] = [el("h2"), statusLine()];
+  const name = el("input", { id: "lore-name", required: true, autocomplete: "off" });
+  const text = el("textarea", { id: "lore-text", rows: 8, required: true });
+  const keys = el("input", { id: "lore-keys", placeholder: "None", autocomplete: "off" });
+  const always = el("input.switch", { id: "lore-always", type: "checkbox" });
+  const cancel = button("Cancel", () => load(null));
+
+  function load(source) {
+    fill(title, source ? "Edit an entry" : "Type an entry");
+    name.value = source?.name ?? "";
+    text.value = source?.text ?? "";
+    keys.value = source?.keys.join(", ") ?? "";
+    always.checked = source?.always ?? false;
+    name.readOnly = Boolean(source);
+    cancel.hidden = !source;
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    const typed = { name: name.value, text: text.value, keys: keys.value, always: always.checked };
+    if (await save(status, { ...typed, replace: name.readOnly })) load(null);
+  }
+
+  function edit(source) {
+    load(source);
+    fill(status);
+    text.focus();
+  }
+
+  load(null);
+  const node = el(
+    "form.card",
+    { onsubmit },
+    title,
+    field(name, "Name", "What it is about, such as Movie night."),
+    field(text, "Text", "What the bot should know. Any member may be told this."),
+    field(keys, "Keys", "Words that always bring it up, with commas between them."),
+    field(always, "Use in every reply", "This makes every reply a little slower."),
+    el("div.inline", el("button.primary", "Save entry"), cancel, status),
+  );
+  return { node, edit };
+}
+
+function uploadCard(send) {
+  const status = statusLine();
+  async function onchange({ target }) {
+    for (const file of [...target.files]) if (!(await send(status, file))) break;
+    target.value = ""; // so that the same file can be chosen again
+  }
+  const accept = ".txt,.md,.markdown,.json,.png";
+  const input = el("input", { id: "lore-file", type: "file", accept, multiple: true, onchange });
+  const about =
+    "Text, Markdown, a lorebook, or a card with one. It replaces an earlier file of the same name.";
+  return card("Upload", field(input, "Lore file", about), status);
+}
+
+function trialForm(ask) {
+  const [status, passages] = [statusLine(), el("ul.posts")];
+  const question = el("input", { id: "lore-question", required: true, autocomplete: "off" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    const answer = await report(status, ask(question.value));
+    fill(
+      passages,
+      answer?.passages.map((passage) => el("li", passage)),
+    );
+  }
+  return el(
+    "form.card",
+    { onsubmit },
+    el("h2", "Try it"),
+    field(question, "Question", "See which passages a member's question would bring up."),
+    el("div.inline", el("button.plain", "Find passages"), status),
+    passages,
+  );
+}
+
+function download({ text, file_name }) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  el("a", { href, download: file_name }).click();
+  URL.revokeObjectURL(href);
+}
+
+const field = (input, label, about) =>
+  el("div.field", el("label", { for: input.id }, label), el("p.muted", about), input);
