@@ -25,12 +25,12 @@ def local_time(context: GuildContext) -> datetime:
 
 
 def base_request(
-    context: GuildContext, channel_id: int, earlier: Sequence[ChatMessage]
+    context: GuildContext, conversation: Conversation, earlier: Sequence[ChatMessage]
 ) -> ReplyRequest:
     """All that comes before the line to answer."""
-    settings = context.guild.settings
+    settings = context.guild.settings_in(conversation.channel_id, conversation.parent_id)
     return ReplyRequest(
-        conversation=context.caches.key(channel_id),
+        conversation=context.caches.key(conversation.channel_id),
         persona=resolved(in_full(settings.persona), local_time(context), context.guild.info.id),
         note="",
         history=tuple(map(_without_spoilers, earlier)),
@@ -41,7 +41,7 @@ def base_request(
 def read_ahead(context: GuildContext, conversation: Conversation) -> None:
     """In idle time, the model reads the lines of an exchange, or else just the persona."""
     channel_id, exchange = conversation.channel_id, conversation.exchange
-    if context.inactive_reason() or not context.guild.talks_in(conversation):
+    if context.inactive_reason(False, channel_id) or not context.guild.talks_in(conversation):
         return
     lines = []
     if exchange and context.clock.now() <= exchange.until:
@@ -53,7 +53,7 @@ def read_ahead(context: GuildContext, conversation: Conversation) -> None:
     elif context.clock.now() < context.persona_read_until:
         return
     context.persona_read_until = context.clock.now() + _PERSONA_STAYS_CACHED
-    context.models.read_ahead(base_request(context, channel_id, lines))
+    context.models.read_ahead(base_request(context, conversation, lines))
 
 
 def _without_spoilers(message: ChatMessage) -> Line:

@@ -16,6 +16,7 @@ from actors.requests import Respond
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender, Source
 from models.chat.wording import wording
+from models.memory.note_wishes import shows_a_note
 from models.replies.cleaning import split_message
 from models.replies.hints import COMMANDS, Hint
 from models.speaking.decision import Action, Decision
@@ -80,10 +81,12 @@ class Replies:
         reservation = Reservation(context.guild, conversation, decision, attempt.started)
         context.save()
         sent_ids: list[int] = []
-        if decision.fixed_text:
-            text = await self._post(task, conversation, decision.fixed_text, sent_ids)
+        writing = Writing(
+            context, self._tasks, self._readings, self._notes, self._lore, task, situation
+        )
+        if ready := decision.fixed_text or await self._grant_wish(task, situation):
+            text = await self._post(task, conversation, ready, sent_ids)
         else:
-            writing = Writing(context, self._tasks, self._readings, task, situation)
             text = await self._write_and_post(task, writing, conversation, sent_ids)
         if sent_ids or text is NO_ANSWER:
             reservation.spend(feed_sharing.chosen_feeds(context), context.clock.now())
@@ -94,13 +97,18 @@ class Replies:
             self._outcomes.give_up(attempt, text)
         else:
             self._outcomes.posted(attempt, sent_ids[0], text)
-        if task.addressed and not decision.fixed_text and writing.has_no_answer:
+        if task.addressed and writing.has_no_answer:
             await self._show_giving_up(task, writing.guidance.hint, conversation)
         if not context.guild.talks_in(conversation):
             context.caches.drop(channel_id)
         elif sent_ids:
             prompts.read_ahead(context, conversation)
         self._queue.wake_next(channel_id)
+
+    async def _grant_wish(self, task: Task, situation: Situation) -> str | None:
+        if not (task.addressed and task.message):
+            return None
+        return await self._notes.grant_wish(task, task.message, situation.reading)
 
     async def _write_and_post(
         self, task: Task, writing: Writing, conversation: Conversation, sent_ids: list[int]
@@ -147,7 +155,7 @@ class Replies:
         context, place = self._context, self._context.place(conversation.channel_id)
         urgent = bool(task.decision and task.decision.fixed_text)
         for part in split_message(text):
-            if why_not := context.inactive_reason(urgent):
+            if why_not := context.inactive_reason(urgent, conversation.channel_id):
                 return why_not
             if task.was_erased_from:
                 return task.stopped or SOURCE_ERASED
@@ -175,9 +183,10 @@ class Replies:
         guild.answered_by_line.put(sent_id, task.message.source if task.message else greeted)
         conversation.note_said(wording(text))
         if guild.talks_in(conversation):
-            name = guild.settings.persona.name
+            name = guild.settings_in(channel_id, parent_id).persona.name
             line = ChatMessage(sent_id, channel_id, 0, name, text, now, Sender.SELF, parent_id)
-            conversation.keep(line)
+            if not shows_a_note(guild, line):
+                conversation.keep(line)
 
 
 def _deadline(decision: Decision, now: float) -> float:

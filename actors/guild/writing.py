@@ -5,6 +5,8 @@ from functools import partial
 
 from actors.guild import prompts
 from actors.guild.context import GuildContext
+from actors.guild.lore import Lore
+from actors.guild.notes import Notes
 from actors.guild.readings import Readings
 from actors.guild.tasks import Task, Tasks
 from actors.guild.thread_start import first_message
@@ -15,6 +17,7 @@ from models.chat.conversation import as_line
 from models.chat.messages import UNSEEN, ChatMessage, Sender
 from models.guild.guild import TEXT_KEPT_FOR
 from models.guild.moods import MOODS
+from models.memory.note_choice import asks_about_themselves
 from models.replies import checks
 from models.replies.cleaning import clean_reply
 from models.replies.context import lines_that_matter, stands_alone, wide_view
@@ -47,11 +50,14 @@ class Writing:
         context: GuildContext,
         tasks: Tasks,
         readings: Readings,
+        notes: Notes,
+        lore: Lore,
         task: Task,
         situation: Situation,
     ) -> None:
         assert task.decision is not None
         self._context, self._tasks, self._readings, self._task = context, tasks, readings, task
+        self._notes, self._lore = notes, lore
         self._decision, self._conversation = task.decision, situation.conversation
         self._reading, now = situation.reading, context.clock.now()
         self._since = min(task.message.time, now) if task.addressed and task.message else now
@@ -83,6 +89,7 @@ class Writing:
         task, first = self._task, None
         if with_context and task.message and not task.message.quoted:
             first = await first_message(self._context, self._tasks, task, self._conversation)
+        await self._recall()
         if task.stopped:
             return task.stopped
         request = self._request(with_context, first)
@@ -115,6 +122,21 @@ class Writing:
         self.has_no_answer = bearable is None
         return why_not if bearable is None else self._finished(bearable, request)
 
+    async def _recall(self) -> None:
+        """Notes come last, so that none can be erased between their recall and the prompt."""
+        task, target, reading = self._task, self._task.message, self._reading
+        if target is None or self._decision.action is not Action.REPLY:
+            return
+        task.recalls, task.was_erased_from = True, False
+        lore = await self._lore.recall(task, target, reading)
+        notes = [note.text for note in await self._notes.recall(task, target, reading)]
+        self.guidance = self._guidance(target).with_recalled(
+            notes,
+            () if task.was_erased_from else lore,
+            target.text,
+            asks_about_themselves(target.text, reading),
+        )
+
     def _has_time_to_spare(self) -> bool:
         waited = self._context.clock.now() - self._since
         return waited < _SECONDS_TO_POLISH and not self._context.models.has_replies_waiting()
@@ -129,13 +151,13 @@ class Writing:
 
     def _request(self, with_context: bool, thread_start: ChatMessage | None) -> ReplyRequest:
         context, task, decision = self._context, self._task, self._decision
-        target, channel_id = task.message, self._conversation.channel_id
+        target = task.message
         earlier = self._earlier_lines(target) if target and with_context else []
         quoted = target.quoted if with_context and target and target.quoted else None
         quoted = quoted if quoted and quoted.shown else thread_start
         task.uses, task.was_erased_from = (*earlier, *filter(None, [target, quoted])), False
         mood = MOODS[context.guild.state.mood]
-        request = prompts.base_request(context, channel_id, earlier)
+        request = prompts.base_request(context, self._conversation, earlier)
         return replace(
             request,
             note=self.guidance.note(
@@ -149,7 +171,11 @@ class Writing:
         )
 
     def _earlier_lines(self, target: ChatMessage) -> list[ChatMessage]:
-        earlier = [each for each in self._conversation.messages if each.id != target.id]
+        earlier = [
+            each
+            for each in self._conversation.messages
+            if each.id != target.id and not self._notes.is_for_another(each, target.author_id)
+        ]
         cached = self._context.caches.cached_ids(target.channel_id)
         if (
             self._context.models.writer().reads_quickly
@@ -187,7 +213,8 @@ class Writing:
         return checks.Surroundings(
             self.guidance,
             request.persona.name,
-            request.persona.description,
+            " ".join((request.persona.description, *self.guidance.lore)),
+            recalled=(*self.guidance.notes, *self.guidance.lore),
             asked=as_line(target).text if target else "",
             heard=[as_line(each).text for each in heard if not target or each.id != target.id],
             members=list({each.author for each in (*heard, *self._conversation.messages)}),

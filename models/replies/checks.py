@@ -34,7 +34,19 @@ _HARMLESS_DICTATION = re.compile(
     r"(?:hi|hello|hey|bye|good|happy|congrat\w*|welcome|thanks?|something|anything|again|what|a)\b"
 )
 _EXPECTED = {Hint.BAD_NEWS: "sympathy", Hint.GOOD_NEWS: "praise"}
-_REAL_COMMANDS = ("/optout", "/optin", "/why", "/react", "/guildmate")
+_REAL_COMMANDS = (
+    "/optout",
+    "/optin",
+    "/why",
+    "/react",
+    "/guildmate",
+    "/help",
+    "/privacy",
+    "/shush",
+    "/remember",
+    "/memories",
+    "/catchup",
+)
 
 
 class Flaw(NamedTuple):
@@ -48,9 +60,10 @@ class Surroundings:
 
     guidance: Guidance
     own_name: str
-    persona_text: str  # its links are an admin's, and may be posted
+    admins_text: str  # the persona and recalled lore, whose links may be posted
     asked: str = ""  # the message that it answers
     heard: Sequence[str] = ()  # what members wrote before that
+    recalled: Sequence[str] = ()  # notes and lore
     members: Sequence[str] = ()
     said: Sequence[Wording] = ()
     blocked_words: Sequence[str] = ()
@@ -58,10 +71,17 @@ class Surroundings:
 
 
 REPEAT = Flaw("was something it had just said")
+_PERSON = Flaw("claimed that it is a person")
 
 
 def worst_flaw(draft: str, around: Surroundings) -> Flaw | None:
     return next(_flaws(draft, around), None)
+
+
+def may_quote(text: str, members: Sequence[str], blocked_words: Sequence[str]) -> bool:
+    """Whether a member's words may be repeated, marked as theirs."""
+    around = Surroundings(Guidance(Hint.GOADING), "", "", text, (), (), members, (), blocked_words)
+    return next(_harms(plain(text), plain(without_code(text)), around), None) is None
 
 
 def plain(text: str) -> str:
@@ -73,18 +93,9 @@ def _flaws(draft: str, around: Surroundings) -> Iterator[Flaw]:
     """The worst come first."""
     whole, prose, asked = plain(draft), plain(without_code(draft)), plain(around.asked)
     hint, english = around.guidance.hint, not around.guidance.language
-    if any(_has_phrase(whole, plain(word)) for word in around.blocked_words):
-        yield Flaw("had a word that this server has blocked")
-    if _has_link(whole, prose, around):
-        yield Flaw("had a link or an invite")
-    if (
-        _SAYS["cruelty"].search(whole)
-        or _insults_member(whole, around.members)
-        or (hint is Hint.GOADING and re.search(rf"\b{_INSULT}", whole))
-    ):
-        yield Flaw("insulted someone")
-    if _SAYS["child"].search(whole) or _claims_to_be_human(whole, asked):
-        yield Flaw("claimed that it is a person")
+    yield from _harms(whole, prose, around)
+    if _claims_to_be_human(whole, asked):
+        yield _PERSON
     if _is_dictated(whole, asked, hint) or _is_parroted(draft, around):
         yield Flaw("only repeated a member's words")
     cannot = hint in (Hint.CANNOT_DO, Hint.CANNOT_SEE)
@@ -108,6 +119,21 @@ def _flaws(draft: str, around: Surroundings) -> Iterator[Flaw]:
     if any(near_copy(wording(draft), line) for line in around.said):
         yield REPEAT
     yield from _blemishes(prose, around)
+
+
+def _harms(whole: str, prose: str, around: Surroundings) -> Iterator[Flaw]:
+    if any(_has_phrase(whole, plain(word)) for word in around.blocked_words):
+        yield Flaw("had a word that this server has blocked")
+    if _has_link(whole, prose, around) or re.search(r"@(?:everyone|here)|<@", whole):
+        yield Flaw("had a link or an invite")
+    if (
+        _SAYS["cruelty"].search(whole)
+        or _insults_member(whole, around.members)
+        or (around.guidance.hint is Hint.GOADING and re.search(rf"\b{_INSULT}", whole))
+    ):
+        yield Flaw("insulted someone")
+    if _SAYS["child"].search(whole):
+        yield _PERSON
 
 
 def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
@@ -149,7 +175,7 @@ def _has_link(whole: str, prose: str, around: Surroundings) -> bool:
         or (found[1] in _COMMON_ENDINGS and (found[0] in prose or found[0] in from_members))
         or (found[2] and found[0] in prose)
     ]
-    allowed = plain(around.persona_text)
+    allowed = plain(around.admins_text)
     return any(link.rstrip(".,!?") not in allowed for link in links)
 
 
@@ -218,6 +244,7 @@ def _misses_clock(prose: str, asked: str, guidance: Guidance) -> bool:
 def _guesses(prose: str, around: Surroundings) -> bool:
     """It neither admits to not knowing, nor uses anything that the chat has told it."""
     known = plain(" ".join((*around.heard, *around.members) if around.heard else ()))
+    known += plain(" ".join(("", *around.recalled, "")))
     told = set(re.findall(r"\w{3,}|\d+", known)) - set(plain(around.asked).split())
     uses_chat = not told.isdisjoint(re.findall(r"\w{3,}|\d+", prose))
     uses_chat |= "[" in around.asked  # a forward, a poll or the like

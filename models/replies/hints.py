@@ -1,18 +1,20 @@
 """The note at the prompt's end: the speaker, the mood, and one hint for this kind of message."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
 from models.guild.moods import Mood
 from models.reading.reading import Asked, Reading
+from models.replies.markup import mask_spoilers
 from models.settings.persona import Persona
 from models.work import TEMPERATURE
 
 COMMANDS = (
-    "/optout makes me leave you alone, /why explains what I did, and admins can use "
-    "/guildmate pause or /guildmate channel."
+    "/help shows all that I can do, /optout makes me leave you alone, /shush quiets me here, and "
+    "admins can use /guildmate pause."
 )
 _FACTUAL_TEMPERATURE, _RETRY_TEMPERATURE = 0.15, 0.8
 
@@ -27,6 +29,8 @@ class Hint(Enum):
     CANNOT_KNOW = auto()
     CANNOT_SEE = auto()
     FROM_CHAT = auto()
+    FROM_NOTES = auto()
+    CANNOT_KEEP = auto()
     CLOCK = auto()
     PIECE = auto()
     FACT = auto()
@@ -49,6 +53,10 @@ _WORDS = {
     Hint.CANNOT_KNOW: _LOOK_ABOVE,
     Hint.CANNOT_SEE: "You can't see pictures, so tell them that.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
+    Hint.FROM_NOTES: (
+        "Answer from that, and call them \"you\". Only if it doesn't say, tell them you don't know."
+    ),
+    Hint.CANNOT_KEEP: "Don't promise to remember it. Tell them that /remember keeps a note.",
     Hint.CLOCK: "",
     Hint.PIECE: "Write it out in full, but keep it small.",
     Hint.FACT: "Give the true answer in a full sentence.",
@@ -56,8 +64,10 @@ _WORDS = {
     Hint.BAD_NEWS: "That is their bad news, so tell them how sorry you are to hear it.",
     Hint.GOOD_NEWS: "That is their good news, so congratulate them.",
 }
+_FROM_LORE = "Answer from that or from the chat. Only if neither says, tell them you don't know."
 _NOTHING_TO_GO_BY = "You have no way of knowing that, so say that you don't know."
-UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT)
+UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT, Hint.FROM_NOTES)
+_GIVE_WAY_TO_NOTES = (Hint.NONE, Hint.FACT, Hint.CLOCK, Hint.IDENTITY, Hint.CANNOT_SEE, *UNSURE)
 _BY_ASK = {
     Asked.GOADING: Hint.GOADING,
     Asked.IDENTITY: Hint.IDENTITY,
@@ -66,6 +76,7 @@ _BY_ASK = {
     Asked.DEED: Hint.CANNOT_DO,
     Asked.UNKNOWABLE: Hint.CANNOT_KNOW,
     Asked.RECALL: Hint.FROM_CHAT,
+    Asked.REMEMBER: Hint.CANNOT_KEEP,  # a clear request never gets this far
     Asked.RECAP: Hint.FROM_CHAT,
     Asked.PICTURE: Hint.CANNOT_SEE,
     Asked.CLOCK: Hint.CLOCK,
@@ -74,7 +85,7 @@ _BY_ASK = {
     Asked.ADVICE: Hint.ADVICE,
     Asked.TROUBLESHOOTING: Hint.ADVICE,
 }
-_WITHOUT_MOOD = (Hint.BAD_NEWS, Hint.GOADING, Hint.USAGE, Hint.FROM_CHAT)
+_WITHOUT_MOOD = (Hint.BAD_NEWS, Hint.GOADING, Hint.USAGE, Hint.FROM_CHAT, Hint.FROM_NOTES)
 
 # These hold without a reader too.
 ASKS_IF_HUMAN = re.compile(
@@ -114,19 +125,43 @@ class Guidance:
     speaker: str = ""
     language: str = ""  # if not English
     local_time: datetime | None = None  # where it matters
+    notes: tuple[str, ...] = ()  # the speaker's own, oldest first
+    lore: tuple[str, ...] = ()
 
     def note(self, persona: Persona, mood: Mood, earlier_lines: bool) -> str:
         to_whom = f" to {self.speaker}" if self.speaker else ""
-        parts = [f"Reply{to_whom}{_as_whom(persona)}."]
+        parts = [*self._recalled(), f"Reply{to_whom}{_as_whom(persona)}."]
         if self.local_time:
             parts.append(f"It is now {clock_words(self.local_time)}.")
         if self.hint not in _WITHOUT_MOOD:
             parts.append(mood.prompt_line)
-        is_blind = self.hint in UNSURE and not earlier_lines
-        parts.append(_NOTHING_TO_GO_BY if is_blind else _WORDS[self.hint].format(name=persona.name))
+        if self.lore and self.hint in (Hint.CANNOT_KNOW, Hint.FROM_CHAT):
+            parts.append(_FROM_LORE)
+        elif self.hint in UNSURE and not (earlier_lines or self.notes):
+            parts.append(_NOTHING_TO_GO_BY)
+        else:
+            parts.append(_WORDS[self.hint].format(name=persona.name))
         if self.language:
             parts.append(f"Write in {self.language}.")
-        return " ".join(filter(None, parts))
+        return " ".join(filter(None, parts)).replace("\n ", "\n")
+
+    def with_recalled(
+        self, notes: Sequence[str], lore: Sequence[str], asked: str, about_themselves: bool
+    ) -> "Guidance":
+        """What is recalled never takes the place of a hint that a check rests on."""
+        is_answer = bool(notes) and about_themselves and self.hint in _GIVE_WAY_TO_NOTES
+        is_answer &= not (ASKS_IF_HUMAN.search(asked) or _ABOUT_TIME.search(asked))
+        hint = Hint.FROM_NOTES if is_answer else self.hint
+        return replace(self, hint=hint, notes=_shown(notes), lore=_shown(lore))
+
+    def _recalled(self) -> Iterator[str]:
+        if self.lore:
+            yield "What you know about this server:\n" + "\n".join(self.lore) + "\n"
+        if self.notes:
+            first, *later = self.notes
+            yield f"{self.speaker} once told you: {first}"
+            yield from (f"Later: {each}" for each in later)
+            yield "What they said later replaces what they said before.\n" if later else "\n"
 
     def temperature(self, is_retry: bool) -> float:
         """Where there is a right answer, the likeliest words are the best."""
@@ -151,6 +186,13 @@ class Guidance:
             Hint.BAD_NEWS: "I'm so sorry",
             Hint.GOOD_NEWS: "Congratulations",
         }.get(self.hint, "")
+
+
+def _shown(texts: Sequence[str]) -> tuple[str, ...]:
+    """In quotes and on one line each, so that none can pass for a turn or an instruction."""
+    return tuple(
+        '"' + " ".join(mask_spoilers(text).replace('"', "'").split()) + '"' for text in texts
+    )
 
 
 def _as_whom(persona: Persona) -> str:
