@@ -9,6 +9,7 @@ from actors.lore_port import LoreStore
 from actors.outcomes import GuildKind, GuildOutcome
 from models.chat.messages import ChatMessage
 from models.memory.notes import MemberNote, WhichNotes
+from models.pictures.picture import Picture
 from models.settings.guild_settings import SettingsFile
 from models.speaking.posts import Post
 from models.why_not import Failure, Refusal, WhyNot
@@ -48,6 +49,9 @@ class Chat(Protocol):
 
     def delete(self, place: Place, message_id: int, done: Done[None]) -> Cancel | None:
         """One of the bot's own messages."""
+
+    def picture(self, place: Place, message_id: int, picture: Picture, done: Done[bytes]) -> None:
+        """The file, as untrusted as it was posted."""
 
     def link(self, place: Place, message_id: int) -> str:
         """An address that leads a member to the message."""
