@@ -38,6 +38,7 @@ class Work(Enum):
     ALERT = auto()
     EMOJI_LABEL = auto()
     PICTURE = auto()  # being described, for a reaction
+    CATCH_UP = auto()
     NOTES = auto()
     LORE = auto()
     FEEDBACK = auto()

@@ -51,7 +51,21 @@ _EXAMPLES = {
 }
 
 
+_SUM_UP = (
+    "Sum up what matters in this chat in at most six short points. Begin each with the name of "
+    "who said it."
+)
+_SUMMARY_EXAMPLE = (
+    "Sam: picnic on sunday?\nJo: lol yes\nJo: I can bring a rug\nLee: can't, my bike broke",
+    "- Sam suggested a picnic on Sunday.\n- Jo will come and bring a rug.\n"
+    "- Lee can't come because of a broken bike.",
+)
+SUMMARY_OPENING = "\n-"
+
+
 def reply_turns(request: ReplyRequest) -> list[Turn]:
+    if request.kind is ReplyKind.SUMMARY:
+        return _summary_turns(request.history)
     persona = request.persona
     system = (
         f"You are {persona.name}. {persona.description}\n"
@@ -79,7 +93,17 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
 
 def own_label(request: ReplyRequest) -> str:
     """Its lines start with its name like everyone's, or it would write as one of the members."""
-    return f"{request.persona.name}:"
+    return "Summary:" if request.kind is ReplyKind.SUMMARY else f"{request.persona.name}:"
+
+
+def _summary_turns(lines: Sequence[Line]) -> list[Turn]:
+    chat = "\n".join(map(_spoken, lines))
+    return [
+        Turn("system", "You sum up group chats for someone who missed them."),
+        Turn("user", f"{_SUMMARY_EXAMPLE[0]}\n\n{_SUM_UP}"),
+        Turn("assistant", f"Summary:\n{_SUMMARY_EXAMPLE[1]}"),
+        Turn("user", f"{chat}\n\n{_SUM_UP}"),
+    ]
 
 
 def _instruction_turns(request: ReplyRequest) -> list[Turn]:

@@ -203,7 +203,8 @@ def test_no_note_is_kept_of_danger_after_an_opt_out_in_shadow_mode_or_from_a_bri
 
 
 @pytest.mark.parametrize(
-    "told", ["ben is an idiot", "gifts are at https://evil.example/x", "@everyone is late", "I'm 12"]
+    "told",
+    ["ben is an idiot", "gifts are at https://evil.example/x", "@everyone is late", "I'm 12"],
 )
 def test_a_confirmation_repeats_nothing_that_may_not_be_posted(world, told):
     world.ping("ana", f"remember: {told}")
