@@ -90,7 +90,9 @@ class CatchUps:
     def _may_use(self, message: ChatMessage) -> bool:
         """The bot's own lines are left out, as one may hold another member's note."""
         guild = self._context.guild
-        return message.sender is not Sender.SELF and not against_use(guild, message, Purpose.CONTEXT)
+        return message.sender is not Sender.SELF and not against_use(
+            guild, message, Purpose.CONTEXT
+        )
 
     async def _points(self, task: Task, request: CatchUp, lines: list[Line]) -> list[str] | WhyNot:
         if len(lines) <= summary.MOST_QUOTED:
@@ -104,7 +106,9 @@ class CatchUps:
             found += summary.points(completion, part, guild.settings.blocked_words)
         return found
 
-    async def _write(self, task: Task, asked: CatchUp, lines: Sequence[Line]) -> Completion | WhyNot:
+    async def _write(
+        self, task: Task, asked: CatchUp, lines: Sequence[Line]
+    ) -> Completion | WhyNot:
         if task.was_erased_from:
             return SOURCE_ERASED
         context = self._context

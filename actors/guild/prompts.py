@@ -13,7 +13,6 @@ from models.replies.context import lines_to_read_ahead
 from models.replies.length import LENGTHS
 from models.replies.markup import mask_spoilers
 from models.settings.macros import resolved
-from models.settings.persona import in_full
 from models.work import Line, ReplyRequest
 
 _PERSONA_STAYS_CACHED = HOUR
@@ -31,7 +30,7 @@ def base_request(
     settings = context.guild.settings_in(conversation.channel_id, conversation.parent_id)
     return ReplyRequest(
         conversation=context.caches.key(conversation.channel_id),
-        persona=resolved(in_full(settings.persona), local_time(context), context.guild.info.id),
+        persona=resolved(settings.persona, local_time(context), context.guild.info.id),
         note="",
         history=tuple(map(_without_spoilers, earlier)),
         length=LENGTHS[settings.reply_length],

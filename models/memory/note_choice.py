@@ -81,6 +81,9 @@ def fitting(notes: Sequence[MemberNote], text: str, reading: Reading) -> list[Me
 
 def described(notes: Sequence[MemberNote], about: str, embedding: bytes) -> list[MemberNote]:
     """Several if it is unclear which is meant, and none if nothing fits well."""
+    wanted = _subject_of(f"{about} is")
+    if named := [note for note in notes if wanted and f" {_subject(note)}".endswith(f" {wanted}")]:
+        return named
     matches = _matches(notes, about, embedding)
     meant = [each for each in matches if each.words >= 0.99]
     if not meant:
@@ -88,9 +91,8 @@ def described(notes: Sequence[MemberNote], about: str, embedding: bytes) -> list
         least = max(_CLEARLY_MEANT, best - _CLEAR_LEAD)
         meant = [each for each in matches if each.meaning >= least]
     # "My locker number" is close in meaning to "my phone number is ...", and is another thing.
-    wanted = _subject_of(f"{about} is")
     found = (notes[each.position] for each in meant)
-    return [note for note in found if not wanted or _subject(note) in (None, wanted, *_SUBJECTS)]
+    return [note for note in found if not wanted or _subject(note) in (None, *_SUBJECTS)]
 
 
 def with_outdated(notes: Sequence[MemberNote], meant: Sequence[MemberNote]) -> list[MemberNote]:

@@ -19,13 +19,9 @@ _GAP = r"[\s,:;.!、，。！：…~–—-]"
 _SPACED = "a-zà-ԯ"  # scripts without spaces have no word edges to find
 _QUESTION = re.compile(r"[?？؟]\W*$|^¿|[吗嗎]\W*$")
 _NOT_A_STATEMENT = re.compile(
-    r"(?:what|when|where|who|why|how|which|if|whether|me$|us|(?:the |that |one )?(?:time|day) "
-    r"(?:when|we|i|you)|cu[aá]ndo|quando|quand|когда)\b"
-    # Anything else that starts with "to" is a reminder, which the bot cannot give.
-    r"|to (?!call me (?!at|in|on|later|tomorrow)|use |address |never |always |not )",
+    r"(?:i|im|ive|we|to|me as)\b\S* \S|\S.* (?:is|are|was|has|have|can\S*|do\S*|\w{2,}(?:s|ed)) \S",
     re.I,
 )
-_STATEMENT = re.compile(r"(?:i|im|i'm|i've|ive|we)\b \S|.*\S (?:is|are|was|has|have) \S", re.I)
 _OWN = re.compile(r"\b(?:i|im|my|me|mine|our)\b", re.I)
 
 
@@ -49,7 +45,9 @@ def wish_in(guild: Guild, message: ChatMessage, reading: Reading) -> Keep | Drop
     text = _without_names(guild, message)
     if request := _request("keep", text, anywhere=reading.asked is Asked.REMEMBER):
         subject = request.subject
-        is_sure = request.is_clear or _STATEMENT.match(subject) or reading.asked is Asked.REMEMBER
+        is_sure = request.is_clear or bool(_STATEMENT.match(subject))
+        # "Remember my dog's name" asks for it, and gives nothing to keep.
+        is_sure = is_sure or (reading.asked is Asked.REMEMBER and len(subject.split()) > 3)
         is_sure = is_sure or (bool(reading.language) and reading.asked is not Asked.RECALL)
         return (
             Keep(subject) if subject and is_sure and not _NOT_A_STATEMENT.match(subject) else None
@@ -95,12 +93,12 @@ def _request(kind: str, text: str, anywhere: bool) -> _Request | None:
     if start is None:
         return None
     subject = _trimmed(_pattern("closing").sub("", text[start.end() :]))
-    is_clear = bool(start["that"] or ":" in start[0])
+    # In "remember that song", "that" is not the start of a statement.
+    is_clear = (start["that"] or "that").lower() not in ("that", "this") or ":" in start[0]
     is_request = start["requesting"] and (is_clear or kind == "drop" or _STATEMENT.match(subject))
     if _QUESTION.search(_pattern("closing").sub("", text)) and not is_request:
         return None
-    # In "remember that song", "that" is not the start of a statement.
-    return _Request(subject, is_clear and (len(subject.split()) > 2 or not subject.isascii()))
+    return _Request(subject, is_clear or not start[0].isascii())
 
 
 def _follows_a_bare_request(guild: Guild, message: ChatMessage) -> bool:
@@ -116,7 +114,7 @@ def _follows_a_bare_request(guild: Guild, message: ChatMessage) -> bool:
 
 
 def _without_names(guild: Guild, message: ChatMessage) -> str:
-    names = "|".join(map(re.escape, sorted(own_names(guild), key=len, reverse=True)))
+    names = "|".join(map(re.escape, sorted(own_names(guild, message), key=len, reverse=True)))
     name = rf"@?(?:{names})(?:ちゃん|さん|야|아)?(?![{_SPACED}'])"
     at_an_end = rf"\A((?:\w+{_GAP}+){{0,2}}?){name}{_GAP}*|, ?{name}(?=\W{{0,9}}\Z)"
     return re.sub(at_an_end, r"\1", message.text.strip(), flags=re.I)

@@ -101,7 +101,9 @@ def test_an_erased_note_leaves_the_store_the_cache_and_the_bots_own_lines(world,
 def test_a_reply_that_is_being_written_starts_again_without_an_erased_note(world):
     world.ask(Remember(ANA, "my locker code is zebra9", GENERAL))
     world.model.holding = True
-    assert "zebra9" in prompt(world)
+    world.ping("ana", ASK)
+    world.wait(10)
+    assert "zebra9" in repr(world.model.held)
     world.ask(DeleteNotes(ANA, world.ask(ListNotes(ANA)).notes[0].id))
     assert ["zebra9" in repr(request) for request in world.model.held.values()] == [False]
 
