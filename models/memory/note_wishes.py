@@ -19,6 +19,13 @@ _GAP = r"[\s,:;.!、，。！：…~–—-]"
 _SPACED = "a-zà-ԯ"  # scripts without spaces have no word edges to find
 _QUESTION = re.compile(r"[?？؟]\W*$|^¿|[吗嗎]\W*$")
 _NOT_A_STATEMENT = re.compile(
+    r"(?:what|when|where|who|why|how|which|if|whether|me$|us|(?:the |that |one )?(?:time|day) "
+    r"(?:when|we|i|you)|cu[aá]ndo|quando|quand|когда)\b"
+    # Anything else that starts with "to" is a reminder, which the bot cannot give.
+    r"|to (?!call me (?!at|in|on|later|tomorrow)|use |address |never |always |not )",
+    re.I,
+)
+_STATEMENT = re.compile(
     r"(?:i|im|ive|we|to|me as)\b\S* \S|\S.* (?:is|are|was|has|have|can\S*|do\S*|\w{2,}(?:s|ed)) \S",
     re.I,
 )

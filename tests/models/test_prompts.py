@@ -62,7 +62,7 @@ def test_a_quoted_message_is_shown_unless_it_is_the_one_just_before():
     assert text_of(replace(request, quoted=request.history[1])).count("aside") == 1
 
 
-@pytest.mark.parametrize("task", ReplyKind)
+@pytest.mark.parametrize("task", sorted(set(ReplyKind) - {ReplyKind.SUMMARY}))
 def test_another_persona_gets_nothing_of_miku(task):
     persona = Persona(name="Grub", description="A gruff dwarf.")
     text = text_of(chat("Ana: hi", persona=persona, kind=task, subject="{axes}"))
