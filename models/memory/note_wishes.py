@@ -26,7 +26,7 @@ _NOT_A_STATEMENT = re.compile(
     re.I,
 )
 _STATEMENT = re.compile(
-    r"(?:i|im|ive|we|to|me as)\b\S* \S|\S.* (?:is|are|was|has|have|can\S*|do\S*|\w{2,}(?:s|ed)) \S",
+    r"(?:i|im|ive|we|to|me as)\b\S* \S|\S.* (?:is|are|was|has|have|can|\w+n'?t|\w{2,}(?:s|ed)) \S",
     re.I,
 )
 _OWN = re.compile(r"\b(?:i|im|my|me|mine|our)\b", re.I)
