@@ -49,17 +49,3 @@ export function latestOnly(load, show) {
     show(answer);
   };
 }
-
-/** Streams events, starting with the recent ones each time it connects. */
-export function watch(signal, guildId, { onEvent, onOpen, onLost }) {
-  if (signal.aborted) return;
-  const source = new EventSource(`api/events${guildId ? `?guild_id=${guildId}` : ""}`);
-  source.onmessage = (message) => onEvent(JSON.parse(message.data));
-  source.onopen = () => onOpen?.();
-  source.onerror = () => {
-    onLost?.();
-    source.close(); // a browser gives up by itself after a refusal, so every retry is made here
-    setTimeout(() => watch(signal, guildId, { onEvent, onOpen, onLost }), 3000);
-  };
-  signal.addEventListener("abort", () => source.close());
-}
