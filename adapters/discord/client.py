@@ -5,7 +5,7 @@ finish in order.
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import discord
@@ -176,7 +176,8 @@ class GatewayClient(discord.AutoShardedClient):
         changed = before.permissions ^ role.permissions
         if role in role.guild.me.roles and (changed.view_channel or changed.administrator):
             self._route(role.guild.id, events.EventsMissed())
-        self._refresh(role.guild)
+        if changed.value:  # moving one role sends an update for each that it passes
+            self._refresh(role.guild)
 
     async def on_guild_role_delete(self, role: discord.Role) -> None:
         self._refresh(role.guild)
@@ -188,7 +189,7 @@ class GatewayClient(discord.AutoShardedClient):
         self._refresh(member.guild)  # without the members intent, this is only ever the bot
 
     async def on_guild_channel_create(self, channel: discord.abc.GuildChannel) -> None:
-        self._refresh(channel.guild)
+        self._refresh_channel(channel)
 
     async def on_guild_channel_update(
         self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel
@@ -196,7 +197,7 @@ class GatewayClient(discord.AutoShardedClient):
         # It may have been hidden and shown again before this handler ran.
         if not before.permissions_for(after.guild.me).view_channel:
             self._route(after.guild.id, events.ChannelGone(after.id))
-        self._refresh(after.guild)
+        self._refresh_channel(after)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         self._route(channel.guild.id, events.ChannelGone(channel.id, deleted=True))
@@ -235,6 +236,15 @@ class GatewayClient(discord.AutoShardedClient):
         if guild.id in self._announced:
             self._ports.traffic.permissions_changed(guild.id)
             self._guilds.admit(translation.guild_info(guild), self._ports.guild_ports)
+
+    def _refresh_channel(self, channel: discord.abc.GuildChannel) -> None:
+        """Updates come in runs, and working out who can see each of 500 channels is slow."""
+        known = self._guilds.summary(channel.guild.id)
+        is_listed = not isinstance(channel, discord.CategoryChannel)
+        if known and is_listed and channel.guild.id in self._announced:
+            channels = {**known.info.channels, channel.id: translation.channel_info(channel)}
+            self._ports.traffic.permissions_changed(channel.guild.id)
+            self._guilds.admit(replace(known.info, channels=channels), self._ports.guild_ports)
 
     def _lose_touch(self, guild_id: int) -> None:
         self._announced.discard(guild_id)

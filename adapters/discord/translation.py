@@ -113,7 +113,7 @@ def presence(update: discord.RawPresenceUpdateEvent, discord_ahead: float) -> Pr
 
 def guild_info(guild: discord.Guild) -> GuildInfo:
     channels = {
-        channel.id: _channel_info(channel)
+        channel.id: channel_info(channel)
         for channel in guild.channels
         if not isinstance(channel, discord.CategoryChannel)
     }
@@ -121,7 +121,7 @@ def guild_info(guild: discord.Guild) -> GuildInfo:
     return GuildInfo(guild.id, guild.name, guild.me.display_name, channels, emoji)
 
 
-def _channel_info(channel: discord.abc.GuildChannel) -> ChannelInfo:
+def channel_info(channel: discord.abc.GuildChannel) -> ChannelInfo:
     """A hidden channel stays listed, since one that is missing counts as deleted."""
     visible = channel.permissions_for(channel.guild.me).view_channel
     return ChannelInfo(
