@@ -47,7 +47,7 @@ def test_joins_outages_removals_and_a_new_session_leave_one_actor_a_guild(scene)
         seen = bot.log.index(ticks[-1]) + 1
     assert {tick["guild_id"] for tick in ticks} == {str(scene.guild.id)}
     assert len({re.sub(r"\.\d+Z", "", tick["timestamp"]) for tick in ticks}) == 3
-    assert len(scene.discord.sent) == 1
+    assert len(scene.discord.sent) == 2  # the hello on being added again, and the answer
 
 
 def test_a_failed_first_handshake_is_tried_again(scene):
