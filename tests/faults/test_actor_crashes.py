@@ -14,7 +14,7 @@ def test_a_guild_actor_that_crashes_once_comes_back_with_its_state(scene, sabota
     ignored = scene.ping()
     scene.expect_reaction()
     assert "shy" in scene.slash("guildmate status")
-    assert not bot.events(message_id=ignored.id)
+    assert {event["reason"] for event in bot.events(message_id=ignored.id)} == {"opted_out"}
 
 
 def test_a_guild_actor_that_crashes_at_its_start_is_started_again(scene, sabotage):

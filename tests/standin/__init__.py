@@ -48,7 +48,7 @@ Message   id, link, content, reactions, edit(text), delete(), react(member, emoj
 Interaction  wait_answer(containing="") -> Answer(text, ephemeral, body), answers, deferred,
           wait_acknowledged(), acknowledged_after (seconds). Waits fail on a missed 3 s deadline.
 
-Buttons, menus, forms and files are in interactions.py.
+Buttons, menus, forms and files are in interactions.py, and pictures (`media`) in media.py.
 
 Records, each a sequence with wait(**fields), wait_count(n, **fields) and where(**fields). Waits
 take `after=index`; a field may be a predicate; every entry has `at`, from time.monotonic().

@@ -12,6 +12,7 @@ from tests.standin.direct import Inbox
 from tests.standin.flood import flood, numbered_text
 from tests.standin.guilds import Guild
 from tests.standin.interactions import InteractionRoutes
+from tests.standin.media import Media
 from tests.standin.records import TIMEOUT
 from tests.standin.rest import Rest
 from tests.standin.world import World
@@ -46,6 +47,7 @@ class StandIn(World):
         self.faults = self._rest.faults
         self.route_limits = self._rest.limits.per_route
         self._inbox = Inbox(self)
+        self.media = Media(self)
         self._own_errors = []
 
     @property
@@ -104,6 +106,7 @@ class StandIn(World):
 
         app = web.Application(middlewares=[keep_own_errors])
         app.router.add_get("/gateway{slash:/?}", self.gateway.serve)
+        self.media.add_to(app.router)
         self._rest.add_to(app.router)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
         await self._runner.setup()
