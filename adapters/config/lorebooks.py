@@ -101,7 +101,7 @@ def read_lorebook(name: str, data: bytes) -> LoreSource:
         raise InputError("That lorebook has no entry that is switched on and has text.")
     # The character's name is kept so that {{char}} means the same when this is uploaded again.
     kept = {"name": character, "character_book": book} if character else book
-    text = storable(json.dumps(kept, ensure_ascii=False))
+    text = storable(json.dumps(kept, ensure_ascii=False, separators=(",", ":")))
     return LoreSource(checked_name(name), Kind.LOREBOOK, text, tuple(passages), _remark(entries))
 
 

@@ -95,7 +95,9 @@ class LoreCommands(app_commands.Group):
     async def show(self, interaction: Interaction, name: str) -> None:
         source = await self._source(interaction, name)
         if source.kind is not Kind.ENTRY:
-            file = discord.File(io.BytesIO(source.text.encode()), source.file_name)
+            if len(data := source.text.encode()) > interaction.filesize_limit:
+                raise InputError("That file is too large for Discord. The bot's panel has it.")
+            file = discord.File(io.BytesIO(data), source.file_name)
             await interaction.followup.send(plain(source.name), file=file, ephemeral=True)
             return
         lines = [source.name, source.text]

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from models.memory.terms import terms
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating]
 
 # The weights were chosen on tests/data/lore/tuning.tsv.
 _WORDS_BESIDE_MEANING = 0.3
-_WORDS_ALONE = 0.9
-_BEST_PART = 0.7
+_WORDS_ALONE = 1.5
+_BEST_PART = 0.5
 _COMPARED_BY_PARTS = 40
+_DOUBT = 3  # about half a rare word, so that a message of one common word proves little
 _UNSEEN_TEXTS = 20  # so that among a few texts, a word is not common for being in one of them
 
 
@@ -69,32 +70,37 @@ class Index:
         return [Match(at, float(meaning[at]), float(words[at])) for at in highest(fit, count)]
 
     def scores(self, text: str, embedding: bytes) -> Scores:
-        vector, words = _vector(embedding), self._shared_words(text)
-        meaning = np.zeros_like(words)
+        vector, (shared, total) = _vector(embedding), self._shared_words(text)
+        words, evidence = np.minimum(shared / (total or 1), 1), shared / (total + _DOUBT)
+        meaning, alone, bonus = (
+            np.zeros_like(words),
+            evidence * _WORDS_ALONE,
+            evidence * _WORDS_BESIDE_MEANING,
+        )
         if not len(vector) or len(vector) != self._vectors.shape[1]:
-            return Scores(meaning, words, words * np.float32(_WORDS_ALONE))
+            return Scores(meaning, words, alone)
         vectors = self._vectors[: len(words)]
         # Not `@`, whose threads would wait for the cores that the models are using.
         meaning[: len(vectors)] = np.vecdot(vectors, vector)
-        for position in highest(meaning + words * _WORDS_BESIDE_MEANING, _COMPARED_BY_PARTS):
+        for position in highest(meaning + bonus, _COMPARED_BY_PARTS):
             if parts := self._parts[position]:
                 best = np.vecdot(_vector(parts).reshape(-1, len(vector)), vector).max()
                 meaning[position] += _BEST_PART * max(0, best - meaning[position])
         has_embedding = np.array(self._has_embedding, bool)
-        fit = np.where(has_embedding, meaning + words * _WORDS_BESIDE_MEANING, words * _WORDS_ALONE)
-        return Scores(meaning, words, fit)
+        return Scores(meaning, words, np.where(has_embedding, meaning + bonus, alone))
 
-    def _shared_words(self, text: str) -> Floats:
+    def _shared_words(self, text: str) -> tuple[Floats, float]:
+        """The rarity of the message's words that each text has, and of all its words."""
         shared, total = np.zeros(len(self._parts), np.float32), 0.0
         for term in sorted(terms(text)):
             positions = np.array(self._positions.get(term, ()), np.intp)
             rarity = math.log((len(shared) + _UNSEEN_TEXTS) / (len(positions) + 1))
             shared[positions] += rarity
             total += rarity
-        return np.minimum(shared / np.float32(total or 1), 1, dtype=np.float32)
+        return shared, total
 
 
-def highest(values: NDArray[np.floating], count: int) -> list[int]:
+def highest(values: Floats, count: int) -> list[int]:
     """Their positions, the highest first. Of equal ones, the earliest."""
     least = np.partition(values, -count)[-count] if 0 < count < len(values) else -np.inf
     positions = np.flatnonzero(values >= least)
