@@ -93,7 +93,12 @@ class SqlLore:
         self._statements.erase(lambda connection: connection.execute(touch).rowcount)
 
     def remove(self, guild_id: int, name: str, done: Done[None]) -> None:
-        self._statements.erase(partial(_delete, guild_id, name), done)
+        def delete(connection: sa.Connection) -> None:
+            _delete(guild_id, name, connection)
+            if self._guilds_with_lore and not _read(_after(guild_id, 0), 1, connection):
+                self._guilds_with_lore.discard(guild_id)
+
+        self._statements.erase(delete, done)
 
     def passages(
         self, guild_id: int, after: int, limit: int, done: Done[tuple[StoredPassage, ...]]

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
 
 from models.memory.lore import Needs, Trigger
 from models.memory.terms import UNSPACED
 
 _PIECE = re.compile(rf"[^\W{UNSPACED}]+|\S")  # a word, or one character of anything else
+_START_PIECES = 4  # by which keys are looked up
 
 
 class Keys:
@@ -18,12 +18,13 @@ class Keys:
 
     def add(self, position: int, trigger: Trigger) -> None:
         self.triggers[position] = trigger
-        for start in {" ".join(_pieces(key.casefold())[:2]) for key in trigger.keys}:
+        for start in {" ".join(_pieces(key.casefold())[:_START_PIECES]) for key in trigger.keys}:
             self._by_start.setdefault(start, []).append(position)
 
     def in_message(self, text: str) -> "KeysFound":
         pieces = _pieces(text.casefold())
-        starts = {*pieces, *map(" ".join, pairwise(pieces))}
+        lengths = range(1, _START_PIECES + 1)
+        starts = {" ".join(pieces[at : at + n]) for at in range(len(pieces)) for n in lengths}
         likely = {position for start in starts for position in self._by_start.get(start, ())}
         return KeysFound(text, {position: self.triggers[position] for position in sorted(likely)})
 

@@ -20,7 +20,7 @@ from models.memory.recall import Floats, Index, highest
 from models.reading.reading import Asked, Reading
 
 # These were chosen on tests/data/lore/tuning.tsv.
-_FIT_FOR_QUESTION = 0.35
+_FIT_FOR_QUESTION = 0.33
 _FIT_FOR_PERSONAL = 0.6
 _FIT_FOR_OTHER_TALK = 0.62
 _BEHIND_THE_BEST = 0.25

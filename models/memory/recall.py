@@ -13,8 +13,8 @@ from models.memory.terms import terms
 Floats = NDArray[np.floating]
 
 # The weights were chosen on tests/data/lore/tuning.tsv.
-_WORDS_BESIDE_MEANING = 0.3
-_WORDS_ALONE = 1.5
+_WORDS_BESIDE_MEANING = 0.4
+_WORDS_ALONE = 1.8
 _BEST_PART = 0.5
 _COMPARED_BY_PARTS = 40
 _DOUBT = 3  # about half a rare word, so that a message of one common word proves little

@@ -35,6 +35,7 @@ def test_it_answers_as_the_lore_in_memory_does_and_outlives_a_restart(url):
             guild, (call, *given) = rng.choice(GUILDS), any_call()
             stored, expected = (ask(getattr(s, call), guild, *given) for s in (store.lore, memory))
             assert stored == expected
+            assert store.lore.may_hold(guild) == memory.may_hold(guild)
     with opened(url) as store:
         for guild in GUILDS:
             assert set(ask(store.lore.summaries, guild)) == set(ask(memory.summaries, guild))
