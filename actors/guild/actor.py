@@ -9,6 +9,7 @@ from actors.guild import controls, feed_sharing, ignoring, reports
 from actors.guild.arrivals import Arrivals
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
+from actors.guild.feedback import Feedback, stop_hushed_talk
 from actors.guild.intake import Intake
 from actors.guild.lore import Lore
 from actors.guild.notes import Notes
@@ -16,6 +17,7 @@ from actors.guild.outcomes import Outcomes
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
 from actors.guild.readings import Readings
+from actors.guild.removal import Removal
 from actors.guild.renaming import keep_nickname
 from actors.guild.replies import Replies
 from actors.guild.reply_queue import ReplyQueue
@@ -35,7 +37,6 @@ from models.errors import InputError
 from models.guild.guild import Mode
 from models.guild.moods import MOODS, next_mood
 from models.moment import HOUR, MINUTE
-from models.speaking.restraint import asked_to_hush
 from models.why_not import Refusal
 
 SPEAKING_INTERVAL = 15 * MINUTE
@@ -79,6 +80,8 @@ class GuildActor(Actor[events.GuildMessage]):
             case Alarm():
                 self._tasks.check_deadlines()
                 self._timers.run_due()
+                if self._context.clock.now() >= self._context.save_due:
+                    self._context.save()
                 keep_nickname(self._context, self._tasks)
             case events.MemberTyping(channel_id, member_id):
                 self._speaking.on_typing(channel_id, member_id)
@@ -91,7 +94,7 @@ class GuildActor(Actor[events.GuildMessage]):
             case events.ChannelGone(channel_id, deleted):
                 self._eraser.channels_closed([channel_id], deleted)
             case events.ReactionChanged():
-                pass
+                self._feedback.on_reaction(message)
             case events.GuildUpdated(info):
                 self._update(info)
             case events.EventsMissed():
@@ -107,7 +110,7 @@ class GuildActor(Actor[events.GuildMessage]):
         self._arrivals.release_held(self._mailbox.backlog)
         if self._open_asks:
             self._report_idle()
-        timer_due = self._timers.next_due or math.inf
+        timer_due = min(self._timers.next_due or math.inf, self._context.save_due)
         self.wake_at(min(timer_due, self._tasks.next_check, self._arrivals.next_due))
 
     def release(self) -> None:
@@ -115,6 +118,8 @@ class GuildActor(Actor[events.GuildMessage]):
             self._tasks.stop_all(_STOPPED)
             if self._is_built:
                 self._eraser.everything(_STOPPED)
+                if self._context.save_due < math.inf:
+                    self._context.save()
         finally:
             for ask in self._open_asks:
                 ask.respond(Answer.refuse(_STOPPED))
@@ -134,6 +139,8 @@ class GuildActor(Actor[events.GuildMessage]):
         self._search = ReactionSearch(*shared, readings, self._reactions)
         intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
         self._arrivals = Arrivals(context, self._tasks, self._eraser, intake)
+        removal = Removal(*shared, self._eraser)
+        self._feedback = Feedback(context, self._tasks, self._outcomes.stats, removal)
         self._is_built = True
         self._apply_settings()
         keep_nickname(self._context, self._tasks)
@@ -155,7 +162,9 @@ class GuildActor(Actor[events.GuildMessage]):
                 ask.respond(reports.settings(context))
             case requests.Why():
                 ask.respond(reports.why(context, self._outcomes, request))
-            case requests.GetStats() | requests.CatchUp():
+            case requests.GetStats():
+                ask.respond(reports.stats(self._outcomes))
+            case requests.CatchUp():
                 ask.respond(Answer("Nothing has been counted."))
             case _ if isinstance(request, NoteRequest):
                 self._open_asks.append(ask)
@@ -196,18 +205,12 @@ class GuildActor(Actor[events.GuildMessage]):
         self._store(ask, text)
 
     def _stop_unwanted_tasks(self) -> None:
-        guild, moment = self._context.guild, self._context.clock.moment()
         for task in self._tasks.all():
-            decision, channel_id = task.decision, task.channel_id or 0
-            if decision is None and task.work is not Work.WAITING:
-                continue
-            urgent = bool(decision and decision.fixed_text)
-            why_not = guild.inactive_reason(moment, urgent, channel_id)
-            if task.work is Work.MESSAGE and decision and decision.unprompted:
-                parent_id = guild.parent_of(channel_id)
-                why_not = why_not or asked_to_hush(guild, channel_id, parent_id, moment.wall)
-            if why_not:
-                self._tasks.stop(task, why_not)
+            urgent = bool(task.decision and task.decision.fixed_text)
+            acts = task.decision is not None or task.work is Work.WAITING
+            if acts and (inactive := self._context.inactive_reason(urgent, task.channel_id)):
+                self._tasks.stop(task, inactive)
+        stop_hushed_talk(self._context, self._tasks)
 
     def _store(self, ask: Ask, text: str) -> None:
         self._outcomes.publish(GuildChanged(type(ask.request).__name__))
@@ -262,6 +265,9 @@ class GuildActor(Actor[events.GuildMessage]):
         self._eraser.expired()
         self._lore.drop_if_idle()
         guild.forget_what_has_expired(now)
+        guild.state.drop_ended_quiet_times(context.clock.moment().wall)
+        self._outcomes.stats.forget_what_has_expired()
+        self._feedback.forget_what_has_expired()
         self._arrivals.proxies.forget_what_has_expired(now)
         self._speaking.thoughts.forget_what_has_expired(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:

@@ -1,5 +1,6 @@
 """A guild's state and ports, as the parts of its actor share them. For that actor's thread only."""
 
+import math
 import random
 
 from actors.callbacks import Done
@@ -11,9 +12,10 @@ from actors.runtime.actor import Clock
 from models.chat.messages import GuildInfo
 from models.guild.guild import Guild
 from models.guild.state import GuildState
-from models.moment import DAY
+from models.moment import DAY, MINUTE
 from models.why_not import Refusal
 
+SECONDS_UNTIL_SAVE = 5 * MINUTE
 _UNSEEDED = random.Random()  # shared, as each takes 2.5 KB and a host may have thousands of guilds
 
 
@@ -29,6 +31,7 @@ class GuildContext:
         # Apart from `rng`, so that what the model says never shifts a later decision.
         self.variety = _random_source(ports.seed)
         self.persona_read_until = 0.0
+        self.save_due = math.inf
         self._shadow = ShadowChat(ports.chat)
 
     @property
@@ -46,7 +49,12 @@ class GuildContext:
     ) -> Refusal | None:
         return self.guild.inactive_reason(self.clock.moment(), urgent, channel_id)
 
+    def save_soon(self) -> None:
+        """For counts, which change too often to be written each time."""
+        self.save_due = min(self.save_due, self.clock.now() + SECONDS_UNTIL_SAVE)
+
     def save(self, done: Done[None] | None = None) -> None:
+        self.save_due = math.inf
         self.guild.state.forget_greeted_before(self.clock.now() - DAY)
         state = self.guild.state.to_stored()
         if done or state != (self._saved or "{}"):

@@ -14,7 +14,7 @@ from models.moment import Moment
 def apply_consent(state: GuildState, change: requests.ConsentChange, chat_now: float) -> str:
     at = change.chat_time or chat_now
     if isinstance(change, requests.Forget):
-        state.forgotten_at = at
+        state.forgotten_at, state.favourite_emoji = at, {}
         return "The bot has forgotten everything said in this server so far."
     if change.opted_out:
         consent.opt_out(state, change.member_id, at)

@@ -78,6 +78,8 @@ class Intake:
         if mode.listens:
             self._outcomes.activity.count("heard", moment.wall)
         addressed = self._how_addressed(message, moment.now)
+        if addressed:
+            self._outcomes.stats.on_addressed(message)
         if mode.talks:
             self._remember(message, moment.now)
         elif mode.listens and not addressed and is_named(guild, message):

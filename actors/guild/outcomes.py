@@ -4,6 +4,7 @@ import itertools
 from typing import Literal, NamedTuple
 
 from actors.guild.context import GuildContext
+from actors.guild.stats import Stats
 from actors.outcomes import Decided, GuildOutcome, NotDone, Outcome, Posted, Reacted
 from actors.requests import Answer, Respond
 from models.chat.consent import IGNORED, OPTED_OUT
@@ -39,7 +40,7 @@ class Note(NamedTuple):
 
 class Outcomes:
     def __init__(self, context: GuildContext) -> None:
-        self.activity = Activity()
+        self.activity, self.stats = Activity(), Stats(context)
         self.notes: Recent[tuple[int, NoteKind], Note] = Recent(3 * MAX_CONVERSATIONS)
         self._context = context
         self._id_prefix = f"{context.rng.getrandbits(32):08x}"
@@ -95,6 +96,9 @@ class Outcomes:
         seconds, shadow = self._seconds(attempt), self._context.guild.settings.shadow
         self.publish(Reacted(attempt.id, attempt.decision, seconds, emoji, candidates, shadow))
         self.activity.count("reacted", self._context.clock.moment().wall)
+        self.stats.count(
+            "reactions", attempt.decision.parent_id or attempt.decision.channel_id or 0
+        )
         name, _, custom_id = emoji.partition(":")
         self._succeed(attempt, f"Reacted with {f':{name}:' if custom_id else name} to a message.")
 
@@ -102,6 +106,7 @@ class Outcomes:
         seconds, shadow = self._seconds(attempt), self._context.guild.settings.shadow
         self.publish(Posted(attempt.id, attempt.decision, seconds, sent_id, text, shadow))
         self.activity.count("spoke", self._context.clock.moment().wall)
+        self.stats.on_posted(attempt.decision, sent_id)
         self._succeed(attempt, "Posted a message.")
 
     def _with_parent(self, decision: Decision) -> Decision:

@@ -14,6 +14,7 @@ from models.emoji.chance import ReactionShare, appeal
 from models.emoji.choice import FALLBACK
 from models.emoji.policy import against_content, against_reaction, settle_on
 from models.emoji.ranking import Ranking, rank
+from models.emoji.shortcodes import with_named_emoji
 from models.reading.reading import Reading
 from models.recent import Recent
 from models.speaking.decision import Action, Decision, Trigger
@@ -40,7 +41,8 @@ class Reactions:
         return against_reaction(self._context.guild, message, self._taken)
 
     def rank(self, reading: Reading) -> Ranking:
-        banned = self._refused.union(self._context.guild.settings.banned_emoji)
+        guild = self._context.guild
+        banned = self._refused | with_named_emoji(guild.settings.banned_emoji, guild.info.emoji)
         return rank(reading, banned, self.custom.meanings())
 
     def on_message(self, read: ReadMessage) -> None:
@@ -131,7 +133,7 @@ class Reactions:
             context.place(message.channel_id),
         )
         emoji = context.inactive_reason(channel_id=message.channel_id) or settle_on(
-            ranking, guild.settings, recent, context.variety, asked
+            ranking, guild.settings, recent, context.variety, asked, guild.state.favourite_emoji
         )
         if isinstance(emoji, WhyNot):
             return emoji

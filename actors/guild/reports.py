@@ -71,6 +71,11 @@ def settings(context: GuildContext) -> Answer:
     return Answer("", settings=views)
 
 
+def stats(outcomes: Outcomes) -> Answer:
+    report = outcomes.stats.report()
+    return Answer(f"These counts cover the last {report.days} days.", stats=report)
+
+
 def why(context: GuildContext, outcomes: Outcomes, request: Why) -> Answer:
     """What holds the bot back just now, and then what it last did here, newest first."""
     guild, moment = context.guild, context.clock.moment()

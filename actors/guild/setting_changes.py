@@ -1,7 +1,7 @@
 """Changes to a guild's settings. Each answer says what the value now is, and where it applies."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from actors import requests
@@ -18,12 +18,20 @@ from models.settings.guild_settings import (
     unknown_setting,
 )
 from models.settings.liveliness import PRESETS, Liveliness
+from models.settings.typed_values import check_sleep_hours, settled_bans
 
 _FOLLOWS_SERVER = {"", "default", "server", "reset"}
 
 
 def change(guild: Guild, values: Values) -> str:
-    checked = guild.file.check(keeping_persona(values, guild.settings.persona))
+    typed = keeping_persona(values, guild.settings.persona)
+    checked = guild.file.check(typed)
+    check_sleep_hours(typed.get("sleep_hours"))
+    if bans := checked.get("banned_emoji"):
+        before = guild.settings.banned_emoji
+        checked["banned_emoji"] = settled_bans(
+            bans, typed["banned_emoji"], guild.info.emoji, before
+        )
     for key in (*MODE_SETTINGS.values(), "channel_settings"):
         # One that is there already may have been deleted, which must not block other changes.
         for channel_id in set(checked.get(key, ())) - set(guild.state.settings.get(key, ())):
@@ -63,7 +71,7 @@ def set_mode(guild: Guild, channel_id: int, mode: Mode) -> str:
     said = (
         f"In {channel_name(guild.info, channel_id)} and its threads, the bot now {mode.in_words}."
     )
-    return " ".join([said, *_obstacles(guild, [channel_id] if mode.listens else [])])
+    return " ".join([said, *_obstacles(guild, {channel_id: mode})])
 
 
 def change_channel(guild: Guild, channel_id: int, values: Values) -> str:
@@ -158,7 +166,7 @@ def _described(guild: Guild, settings: GuildSettings, keys: Collection[str]) -> 
     if "sleep_hours" in keys and settings.sleep_hours:
         said.append(f"Those times are on the 24-hour clock, in the time zone {settings.time_zone}.")
     if "danger_alert_channel" in keys and settings.danger_alert_channel:
-        said += _obstacles(guild, [settings.danger_alert_channel])
+        said += _obstacles(guild, {settings.danger_alert_channel: Mode.TALK_ONLY})
     if not set(MODE_SETTINGS.values()).isdisjoint(keys):
         modes = listed_modes(settings)
         counts = Counter(id_ for key in MODE_SETTINGS.values() for id_ in getattr(settings, key))
@@ -168,7 +176,7 @@ def _described(guild: Guild, settings: GuildSettings, keys: Collection[str]) -> 
             for id_, count in counts.items()
             if count > 1 and id_ in guild.info.channels
         ]
-        said += _obstacles(guild, [id_ for id_, mode in modes.items() if mode.listens])
+        said += _obstacles(guild, modes)
     return said + _overrides(guild, settings, keys)
 
 
@@ -204,12 +212,13 @@ def _overrides(guild: Guild, settings: GuildSettings, keys: Iterable[str]) -> li
     return said
 
 
-def _obstacles(guild: Guild, channel_ids: Iterable[int]) -> list[str]:
+def _obstacles(guild: Guild, modes: Mapping[int, Mode]) -> list[str]:
     lacking: dict[tuple[str, ...], list[str]] = {}
-    for id_ in channel_ids:
-        if (channel := guild.info.channels.get(id_)) and (channel.lacking or not channel.visible):
-            names = channel.lacking or ("View Channel",)
-            lacking.setdefault(names, []).append(channel_name(guild.info, id_))
+    for id_, mode in modes.items():
+        if (channel := guild.info.channels.get(id_)) and mode.listens:
+            missing = channel.lacking or (() if channel.visible else ("View Channel",))
+            if names := tuple(each for each in missing if mode.reacts or each != "Add Reactions"):
+                lacking.setdefault(names, []).append(channel_name(guild.info, id_))
     return [
         f"But the bot lacks the permission{'s' * (len(names) > 1)} {listed(names)} in "
         f"{listed(channels)}. Allow that for its role in the channel's settings in Discord."

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 _PALETTE = tomllib.loads((files("models.emoji") / "palette.toml").read_text("utf-8"))
 _VARIATIONS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")
+_SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +44,7 @@ def alike(one: str, other: str) -> bool:
 def plain_form(emoji: str) -> str:
     """The same for every spelling and skin tone of an emoji."""
     return _VARIATIONS.sub("", emoji)
+
+
+def without_skin_tone(emoji: str) -> str:
+    return _SKIN_TONES.sub("", emoji)

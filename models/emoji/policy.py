@@ -2,12 +2,13 @@
 
 import random
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from models.chat.consent import Purpose, against_use
 from models.chat.messages import ChatMessage
 from models.emoji.choice import choose_emoji
 from models.emoji.ranking import Ranking
+from models.emoji.shortcodes import with_named_emoji
 from models.guild.guild import Guild
 from models.moment import HOUR
 from models.reading.reading import Reading
@@ -61,11 +62,13 @@ def settle_on(
     recent: Sequence[str],
     rng: random.Random,
     asked: bool = False,
+    favourites: Mapping[str, int] | None = None,
 ) -> str | Refusal:
     """An admin who `asked` for a reaction gets one even when the model is unsure."""
     if settings.silent_when_unsure and not ranking.sure and not asked:
         return Refusal("unsure", "The bot was not sure which emoji would fit.")
-    emoji = choose_emoji(ranking, recent, rng)
-    if emoji in settings.banned_emoji:
+    emoji = choose_emoji(ranking, recent, rng, favourites)
+    # `rank` has left the banned ones out, so only the fallback can be one.
+    if not ranking.candidates and emoji in with_named_emoji(settings.banned_emoji):
         return Refusal("no_emoji", "No emoji that this server allows was left.")
     return emoji

@@ -21,6 +21,7 @@ from models.why_not import Refusal
 MAX_CONVERSATIONS = 100
 MAX_MEMBERS = 500
 TEXT_KEPT_FOR = DAY
+SECONDS_BETWEEN_PARTS = 10  # of a message that was too long for one
 _REVISIONS_KEPT_FOR = 10 * MINUTE  # far longer than any fetch may take
 
 # Whatever the host's defaults say, a DM gets answers and nothing else, and nobody is told of it.
@@ -123,6 +124,17 @@ class Guild:
     def plain_channels(self, *modes: Mode) -> list[int]:
         channels = self.info.channels
         return [i for i, mode in self.modes.items() if mode in modes and not channels[i].forum]
+
+    def parts_of(self, line_id: int) -> list[int]:
+        """The ids of all parts of one of the bot's messages, if it still knows the message."""
+        if (answered := self.answered_by_line.get(line_id)) is None:
+            return []
+        return [
+            id_
+            for id_, each in self.answered_by_line.items()
+            if (each.id, each.channel_id) == (answered.id, answered.channel_id)
+            and abs(each.time - answered.time) <= SECONDS_BETWEEN_PARTS
+        ]
 
     def note_revision(self, message_id: int, text: str | None, now: float) -> None:
         self.revisions.put(message_id, Revision(None if text is None else hash(text), now))

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 _TIME = r"(\d{1,2})(?:[:.h]?(\d\d))?\s*(am|pm)?"
 _SPAN = re.compile(rf"{_TIME}\s*(?:-|–|—|to)\s*{_TIME}", re.IGNORECASE)
+_IN_FULL = re.compile(r"\d\d\D?\d\d\D+\d\d\D?\d\d")  # plainly the 24-hour clock
 
 
 @lru_cache(maxsize=1024)
@@ -22,10 +23,28 @@ def parse_span(text: str) -> tuple[time, time]:
     return start, end
 
 
+def doubt_about(text: str) -> str | None:
+    """11-7 reads as 20 hours from 11 in the morning, which is seldom what was meant."""
+    match = _SPAN.fullmatch(text.strip())
+    if match is None or match[3] or match[6] or _IN_FULL.fullmatch(text.strip()):
+        return None
+    start, end = parse_span(text)
+    if not (1 <= end.hour <= start.hour <= 12 and end < start):
+        return None
+    evening = start.replace(hour=(start.hour + 12) % 24)
+    afternoon = end.replace(hour=end.hour % 12 + 12)
+    return (
+        f"{text.strip()} could mean the night or the day. Write {evening:%H:%M}-{end:%H:%M} for "
+        f"the night or {start:%H:%M}-{afternoon:%H:%M} for the day, or add am and pm"
+    )
+
+
 def _time(hours: str, minutes: str | None, half: str | None) -> time:
     hour = int(hours)
     if hour > (12 if half else 24):
         raise ValueError(f"there is no hour {hours}{half or ''}")
+    if int(minutes or 0) > 59:
+        raise ValueError(f"there is no minute {minutes}")
     if half:
         hour = hour % 12 + (12 if half.lower() == "pm" else 0)
     return time(hour % 24, int(minutes or 0))

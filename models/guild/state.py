@@ -4,6 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from models.guild.counts import DailyCounts
+from models.guild.quiet_times import still_running
+
 
 class Ledger(BaseModel):
     """What its unprompted messages have used up."""
@@ -34,12 +37,20 @@ class GuildState(Ledger):
     backed_off_until: dict[int, float] = {}  # after a thumbs down
     nickname: str | None = None  # the last one that it gave itself
 
+    daily_counts: DailyCounts = {}
+    favourite_emoji: dict[str, int] = {}  # how often members have reacted with each
+
     opted_out: set[int] = set()
     ignored_by_role: dict[int, tuple[int, ...]] = {}  # members, and the ignored roles they had
     # These three are by the chat's clock.
     opted_in_at: dict[int, float] = {}  # what that member wrote earlier stays unread
     last_opt_out_at: float = 0
     forgotten_at: float = 0  # no message from before is used again
+
+    def drop_ended_quiet_times(self, wall: float) -> None:
+        self.channels_paused_until = still_running(self.channels_paused_until, wall)
+        self.shushed_until = still_running(self.shushed_until, wall)
+        self.backed_off_until = still_running(self.backed_off_until, wall)
 
     @classmethod
     def from_stored(cls, stored: str | None) -> "GuildState":

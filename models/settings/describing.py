@@ -21,6 +21,10 @@ def listed(items: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
 def in_words(key: str, value: Any, info: GuildInfo) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
@@ -29,7 +33,7 @@ def in_words(key: str, value: Any, info: GuildInfo) -> str:
     if isinstance(value, Persona):
         return f"{value.name} ({_clipped(value.description)})"
     if key.endswith("probability"):
-        return f"{value * 100:g}%"
+        return percent(value)
     if key == "danger_alert_channel":
         return channel_name(info, value)
     if isinstance(value, tuple | dict):

@@ -7,10 +7,13 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator
 
+from models.replies.markup import close_markup
+
 MAX_EXAMPLES, MAX_CHARACTERS = 8, 300  # the characters are for each side
 NOTHING = {"", "none", "off", "no"}
 
 _DIALOGUE_READ = 20_000  # characters: far more than the examples that are kept
+_ROOM_TO_CLOSE = 9  # a quotation mark, and every kind of markup at once
 _CHARACTER = r"\{\{\s*char\s*\}\}|<bot>|<char>"
 _PARTNER = r"\{\{\s*user\s*\}\}|<user>|user|you"
 _NEW_CHAT = re.compile(r"<start>|end_of_dialog", re.IGNORECASE)
@@ -62,15 +65,14 @@ def _shortened(text: str) -> str:
     text = text.strip()
     if len(text) <= MAX_CHARACTERS:
         return text
-    text = text[: MAX_CHARACTERS - 2]
+    text = text[: MAX_CHARACTERS - _ROOM_TO_CLOSE]
     sentences = _WHOLE_SENTENCES.match(text)
     text = sentences[0] if sentences else text.rsplit(maxsplit=1)[0]
     while text.count("{{") > text.count("}}"):
         text = text.rpartition("{{")[0]
     if text.count("```") % 2:
         text = text.rpartition("```")[0]
-    unclosed = sorted((mark for mark in '*"' if text.count(mark) % 2), key=text.rfind, reverse=True)
-    return text.strip() + "".join(unclosed)
+    return close_markup(text.strip() + '"' * (text.count('"') % 2))
 
 
 def _as_typed(value: Any) -> Any:

@@ -3,16 +3,19 @@
 A stored value is checked again whenever it is read, so every limit applies to the stored form.
 """
 
+import math
 import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
+from models.emoji.shortcodes import emoji_named
 from models.guild.sleep_hours import parse_span, zone_names
 from models.settings.persona import MIKU, Persona
 
 _NOTHING = {"", "none", "off", "no"}
 _CUSTOM_EMOJI = re.compile(r"(?:<a?)?:?(\w{2,32}):?(?:\d+>)?", re.ASCII)
+_SHORTCODE = re.compile(r"<a?:\w+:\d+>|:([^\s:]+):")
 _MOST_CUSTOM_EMOJI = 1000
 _BETWEEN_PHRASES = re.compile(r"[,，、،\r\n]")
 
@@ -23,22 +26,40 @@ def setting_key(typed: str) -> str:
 
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("a number is needed")
+        raise ValueError("give a number, such as 5")
     return value
 
 
 def _chance(value: Any) -> Any:
-    if isinstance(value, str):
-        value = value.strip().replace(",", ".")
-        if re.fullmatch(r"\d+(\.\d+)?\s*%", value):
-            return float(value[:-1]) / 100
-    return _number(value)
+    is_percent = isinstance(value, str) and value.rstrip().endswith("%")
+    try:
+        typed = (
+            value.strip().removesuffix("%").replace(",", ".") if isinstance(value, str) else value
+        )
+        number = float(_number(typed))
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not is_percent and 1 < number <= 100:
+        raise ValueError(
+            f"if you mean {number:g} in 100, write {number:g}% or {number / 100:g}. "
+            "Without a % sign, a share runs from 0 to 1"
+        )
+    chance = number / 100 if is_percent else number
+    if not 0 <= chance <= 1:
+        raise ValueError("give a share from 0% to 100%, such as 25% or 0.25")
+    return chance
 
 
 def _id(value: Any) -> Any:
-    if isinstance(value, float):
-        raise ValueError("an id is a whole number; copy it again from Discord")
-    return value.strip("<#> ") if isinstance(value, str) else _number(value)
+    if isinstance(value, str):
+        value = value.strip("<#@&!> ")
+    is_name = isinstance(value, str) and not re.fullmatch(r"[\d_+.]{1,25}", value)
+    if is_name or isinstance(value, float) or (isinstance(value, int) and not 0 < value < 2**63):
+        raise ValueError(
+            "an id is a long whole number. In Discord, switch on Developer Mode, then right-click "
+            "and choose Copy ID"
+        )
+    return _number(value)
 
 
 def split_items(value: Any) -> Any:
@@ -59,7 +80,7 @@ def _or_nothing(value: Any) -> Any:
 def _zone(name: str) -> str:
     known = zone_names().get(name.strip().lower().replace(" ", "_"))
     if known is None:
-        raise ValueError("no such time zone; use a name such as Europe/Berlin or UTC")
+        raise ValueError("there is no such time zone; use a name such as Europe/Berlin or UTC")
     return known
 
 
@@ -72,8 +93,13 @@ def _span(text: str | None) -> str | None:
 def _custom_name(text: str) -> str:
     match = _CUSTOM_EMOJI.fullmatch(text.strip())
     if match is None:
-        raise ValueError("not the name of a custom emoji")
+        raise ValueError("that is neither an emoji nor the name of one")
     return match[1]
+
+
+def _drawn(code: re.Match[str]) -> str:
+    """A server's own emoji, written <:name:id>, stays what it is whatever its name."""
+    return (code[1] and emoji_named(code[1])) or code[0]
 
 
 def _emoji(items: tuple[str, ...]) -> tuple[str, ...]:
@@ -81,9 +107,12 @@ def _emoji(items: tuple[str, ...]) -> tuple[str, ...]:
 
     found: dict[str, None] = {}
     for item in _unique(items):
-        drawn = emoji.emojize(item, language="alias")
+        drawn = _SHORTCODE.sub(_drawn, item)
         listed = [match["emoji"] for match in emoji.emoji_list(drawn)]
-        found |= dict.fromkeys(listed or [_custom_name(item)])
+        names = [match[0] for match in _SHORTCODE.finditer(drawn)]
+        if listed:  # a name beside them, with no space between, is kept too
+            names = list(filter(_CUSTOM_EMOJI.fullmatch, names))
+        found |= dict.fromkeys([*listed, *map(_custom_name, names or ([] if listed else [item]))])
     # Unicode has only some 5,000 emoji, so the names alone need a limit.
     if sum(map(str.isascii, found)) > _MOST_CUSTOM_EMOJI:
         raise ValueError(f"at most {_MOST_CUSTOM_EMOJI:,} custom emoji can be banned")

@@ -1,10 +1,8 @@
 """The one settings model behind the file, the slash commands and the panel."""
 
-import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -29,6 +27,8 @@ from models.settings.field_types import (
 )
 from models.settings.macros import resolved
 from models.settings.persona import MIKU, Persona
+from models.settings.problems import explain as explain
+from models.settings.problems import unknown_setting as unknown_setting
 
 Values = Mapping[str, Any]
 Source = Literal["default", "file", "changed"]
@@ -62,8 +62,8 @@ class ChannelSettings(BaseModel):
 class GuildSettings(BaseModel):
     model_config = _STRICT
 
-    channels: Ids = Field((), description="Channels where it reacts and talks")
-    react_only_channels: Ids = Field((), description="Channels where it only reacts")
+    channels: Ids = Field((), description="Channels where the bot reacts and talks")
+    react_only_channels: Ids = Field((), description="Channels where the bot only reacts")
     talk_only_channels: Ids = Field((), description="Channels where the bot talks and never reacts")
     silent_channels: Ids = Field((), description="Channels where the bot ignores even a mention")
     channel_settings: dict[Id, ChannelSettings] = Field(
@@ -71,39 +71,52 @@ class GuildSettings(BaseModel):
     )
     ignored_members: Ids = Field((), description="Ids of members whom the bot ignores")
     ignored_roles: Ids = Field((), description="Ids of roles whose members the bot ignores")
-    reaction_probability: Chance = Field(0.5, description="Share of new messages that it reacts to")
+    reaction_probability: Chance = Field(
+        0.5, description="Share of new messages that the bot reacts to, such as 25%"
+    )
     scheduled_reaction_probability: Chance = Field(
-        0.5, description="Chance of reacting to an earlier message at each interval"
+        0.5, description="Chance that the bot reacts to an earlier message each time it looks back"
     )
     reaction_interval_minutes: Annotated[float, Number] = Field(
-        20, ge=0.01, le=10_080, description="Minutes between scheduled reactions"
+        20,
+        ge=0.01,
+        le=10_080,
+        description="Minutes between the bot's looks back at earlier messages",
     )
     reaction_history_messages: Annotated[int, Number] = Field(
-        50, ge=1, le=100, description="How many of the newest messages it chooses from"
+        50, ge=1, le=100, description="How many of the newest messages the bot looks back at"
     )
     reaction_max_age_hours: Annotated[float, Number] = Field(
-        12, gt=0, le=720, description="Older messages get no scheduled reaction"
+        12, gt=0, le=720, description="When looking back, skip messages older than this many hours"
     )
-    silent_when_unsure: bool = Field(False, description="No reaction in place of a mild one")
-    banned_emoji: EmojiList = Field((), description="Emoji it never reacts with")
-    custom_emoji: bool = Field(False, description="Also use all of this server's emoji, by name")
+    silent_when_unsure: bool = Field(
+        False,
+        description="When no emoji clearly fits, skip the reaction instead of using a mild one",
+    )
+    banned_emoji: EmojiList = Field((), description="Emoji that the bot never reacts with")
+    custom_emoji: bool = Field(
+        False, description="Also react with this server's own emoji, judged by their names"
+    )
     emoji_descriptions: EmojiDescriptions = Field(
         {}, description="Server emoji to use and what they mean: name=description; name=description"
     )
     chattiness: Annotated[int, Number] = Field(
-        12, ge=0, le=200, description="Most unprompted messages in a day"
+        12, ge=0, le=200, description="Most times in a day that the bot speaks without being asked"
     )
     open_topics: bool = Field(True, description="Open a topic when a channel has gone quiet")
     replies_per_minute: Annotated[int, Number] = Field(
         6, ge=1, le=60, description="Most replies to one person in a minute"
     )
     follow_ups: Annotated[int, Number] = Field(
-        6, ge=0, le=50, description="Most answers in a row to lines that do not name it"
+        6,
+        ge=0,
+        le=50,
+        description="Most answers in a row to a member who keeps talking without naming the bot",
     )
     reply_length: ReplyLength = Field(
-        "short", description="How much it says: short, medium or long"
+        "short", description="How much the bot says: short, medium or long"
     )
-    blocked_words: Words = Field((), description="Words and phrases that it never posts")
+    blocked_words: Words = Field((), description="Words and phrases that the bot never posts")
     memory: bool = Field(True, description="Keep the notes that members ask the bot to remember")
     pictures: bool = Field(False, description="Look at pictures and GIFs with a local model")
     engage_members: bool = Field(
@@ -112,23 +125,28 @@ class GuildSettings(BaseModel):
     rotate_moods: bool = Field(True, description="Drift to another mood every hour")
     mood_in_nickname: bool = Field(False, description="Show the mood's emoji in the nickname")
     nickname_follows_persona: bool = Field(
-        False, description="Use the persona's name as its nickname"
+        False, description="Use the persona's name as the bot's nickname"
     )
-    time_zone: TimeZone = Field("UTC", description="For sleep hours, such as Europe/Berlin")
-    sleep_hours: SleepHours = Field(None, description="When it sleeps, such as 23:00-07:00")
-    persona: PersonaOrText = Field(MIKU, description="Its name and character")
-    feeds: Names = Field((), description="Which of the host's feeds it shares posts from")
+    time_zone: TimeZone = Field(
+        "UTC", description="The time zone for sleep hours and dates, such as Europe/Berlin"
+    )
+    sleep_hours: SleepHours = Field(None, description="When the bot sleeps, such as 23:00-07:00")
+    persona: PersonaOrText = Field(MIKU, description="The bot's name and character")
+    feeds: Names = Field((), description="Which of the host's feeds the bot shares posts from")
     bridges: Ids = Field((), description="Ids of webhooks whose messages count as people's")
     danger_message: MessageText = Field(
-        DANGER_MESSAGE, description="Its answer to talk of suicide or self-harm"
+        DANGER_MESSAGE, description="The bot's answer to talk of suicide or self-harm"
     )
     danger_follow_up: MessageText = Field(
-        DANGER_FOLLOW_UP, description="Its answer to that member's next messages"
+        DANGER_FOLLOW_UP, description="The bot's answer to that member's next messages"
     )
     danger_alert_channel: OptionalId = Field(
-        None, description="Id of a moderators' channel that gets a link to such a message"
+        None,
+        description="Id of a moderators' channel that is sent a link to talk of suicide or self-harm",
     )
-    shadow: bool = Field(False, description="Decide and log as usual, but post nothing")
+    shadow: bool = Field(
+        False, description="Trial mode: the bot decides and logs as usual, but posts nothing"
+    )
 
     def in_channel(self, channel_id: int) -> "GuildSettings":
         own = self.channel_settings.get(channel_id)
@@ -189,22 +207,3 @@ def keeping_persona(values: Values, current: Persona) -> Values:
     is_new = given.get("description", current.description) != current.description
     built_in = {"examples"} if is_new and current.examples == MIKU.examples else set()
     return {**values, "persona": current.model_dump(exclude=built_in) | given}
-
-
-def explain(error: ValidationError, known_keys: Iterable[str]) -> str:
-    """The first problem as one line that starts with the field's name."""
-    problem = error.errors()[0]
-    key = ".".join(part for part in problem["loc"] if isinstance(part, str))
-    if problem["type"] == "extra_forbidden":
-        return unknown_setting(key, known_keys)
-    if problem["type"] == "missing":
-        return f"{key}: this is required."
-    cause = problem["msg"].removeprefix("Value error, ")
-    cause = f"{cause[0].lower()}{cause[1:]}"
-    return f"{key}: {cause} (got {reprlib.repr(problem['input'])})." if key else f"{cause}."
-
-
-def unknown_setting(key: str, known_keys: Iterable[str]) -> str:
-    close = get_close_matches(key[:80], list(known_keys), n=1)
-    remedy = f"Did you mean {close[0]}?" if close else "Remove it, or see docs/settings.md."
-    return f"{key[:80]}: there is no such setting. {remedy}"
