@@ -14,6 +14,7 @@ from actors.guild.intake import Intake
 from actors.guild.lore import Lore
 from actors.guild.notes import Notes
 from actors.guild.outcomes import Outcomes
+from actors.guild.pictures import Pictures
 from actors.guild.reaction_search import ReactionSearch
 from actors.guild.reactions import Reactions
 from actors.guild.readings import Readings
@@ -68,6 +69,7 @@ class GuildActor(Actor[events.GuildMessage]):
         self._tasks = Tasks(runtime.clock, mailbox.put)
         self._open_asks: list[Ask] = []  # those that wait for tasks
         self._is_built = False
+        self._feedback: Feedback | None = None  # made on first use, as most guilds are idle
 
     def handle(self, message: events.GuildMessage | Start | Alarm) -> None:
         match message:
@@ -94,7 +96,7 @@ class GuildActor(Actor[events.GuildMessage]):
             case events.ChannelGone(channel_id, deleted):
                 self._eraser.channels_closed([channel_id], deleted)
             case events.ReactionChanged():
-                self._feedback.on_reaction(message)
+                self._on_reaction(message)
             case events.GuildUpdated(info):
                 self._update(info)
             case events.EventsMissed():
@@ -117,6 +119,7 @@ class GuildActor(Actor[events.GuildMessage]):
         try:
             self._tasks.stop_all(_STOPPED)
             if self._is_built:
+                self._pictures.switch(False)
                 self._eraser.everything(_STOPPED)
                 if self._context.save_due < math.inf:
                     self._context.save()
@@ -132,18 +135,25 @@ class GuildActor(Actor[events.GuildMessage]):
         self._eraser = Eraser(context, self._tasks, readings)
         self._notes = Notes(context, self._tasks, self._eraser)
         self._lore = Lore(context, self._tasks, self._eraser)
+        self._pictures = Pictures(*shared, self._eraser)
         queue = ReplyQueue(*shared)
         replies = Replies(*shared, readings, queue, self._notes, self._lore)
         self._speaking = Speaking(*shared, readings, queue, replies)
         self._reactions = Reactions(*shared)
         self._search = ReactionSearch(*shared, readings, self._reactions)
-        intake = Intake(*shared, readings, self._eraser, self._reactions, self._speaking)
+        intake = Intake(
+            *shared, readings, self._eraser, self._reactions, self._speaking, self._pictures
+        )
         self._arrivals = Arrivals(context, self._tasks, self._eraser, intake)
-        removal = Removal(*shared, self._eraser)
-        self._feedback = Feedback(context, self._tasks, self._outcomes.stats, removal)
         self._is_built = True
         self._apply_settings()
         keep_nickname(self._context, self._tasks)
+
+    def _on_reaction(self, reaction: events.ReactionChanged) -> None:
+        if self._feedback is None:
+            removal = Removal(self._context, self._tasks, self._outcomes, self._eraser)
+            self._feedback = Feedback(self._context, self._tasks, self._outcomes.stats, removal)
+        self._feedback.on_reaction(reaction)
 
     def _answer(self, ask: Ask) -> None:
         context, request = self._context, ask.request
@@ -248,6 +258,7 @@ class GuildActor(Actor[events.GuildMessage]):
             self._eraser.opted_out(bridge_id)
         ignoring.on_settings(context, self._tasks, self._eraser, before)
         self._reactions.custom.on_settings()
+        self._pictures.switch(guild.settings.pictures)
         feed_sharing.chosen_feeds(context)
         reacts = any(mode.reacts for mode in guild.modes.values())
         reacting = guild.settings.reaction_interval_minutes * MINUTE if reacts else None
@@ -267,7 +278,8 @@ class GuildActor(Actor[events.GuildMessage]):
         guild.forget_what_has_expired(now)
         guild.state.drop_ended_quiet_times(context.clock.moment().wall)
         self._outcomes.stats.forget_what_has_expired()
-        self._feedback.forget_what_has_expired()
+        if self._feedback:
+            self._feedback.forget_what_has_expired()
         self._arrivals.proxies.forget_what_has_expired(now)
         self._speaking.thoughts.forget_what_has_expired(now)
         if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:

@@ -11,17 +11,16 @@ def on_settings(context: GuildContext, tasks: Tasks, eraser: Eraser, before: Gui
     guild, settings = context.guild, context.guild.settings
     for member_id in set(settings.ignored_members) - set(before.ignored_members):
         _erase(context, eraser, member_id)
-    if settings.ignored_roles == before.ignored_roles:
-        return
-    messages = [each for talk in guild.conversations.values() for each in talk.messages]
-    messages += [task.message for task in tasks.all() if task.message]
-    roles = dict(guild.state.ignored_by_role)
-    roles |= {each.author_id: each.role_ids for each in messages if each.role_ids}
-    roles |= {member.id: member.role_ids for member in guild.members.values()}
-    for member_id, role_ids in roles.items():
-        note_roles(context, eraser, member_id, role_ids)
+    roles: dict[int, tuple[int, ...]] = {}
     if not set(settings.ignored_roles) <= set(before.ignored_roles):
         guild.state.last_opt_out_at = context.chat.now()
+        messages = [each for talk in guild.conversations.values() for each in talk.messages]
+        messages += [task.message for task in tasks.all() if task.message]
+        roles = {each.author_id: each.role_ids for each in messages if each.role_ids}
+        roles |= {member.id: member.role_ids for member in guild.members.values()}
+    # Those remembered are noted again, which drops the roles that are no longer ignored.
+    for member_id, role_ids in (roles | guild.state.ignored_by_role).items():
+        note_roles(context, eraser, member_id, role_ids)
 
 
 def note_roles(

@@ -7,6 +7,8 @@ from actors.guild.context import GuildContext
 from actors.guild.danger import Danger
 from actors.guild.erasure import Eraser
 from actors.guild.outcomes import Outcomes
+from actors.guild.picture_reactions import PictureReactions
+from actors.guild.pictures import Pictures
 from actors.guild.reactions import Reactions
 from actors.guild.readings import Readings, ReadMessage
 from actors.guild.speaker_order import OVERTAKEN, SpeakerOrder
@@ -54,10 +56,13 @@ class Intake:
         eraser: Eraser,
         reactions: Reactions,
         speaking: Speaking,
+        pictures: Pictures,
     ) -> None:
         self._context, self._tasks, self._outcomes = context, tasks, outcomes
         self._readings, self._eraser = readings, eraser
         self._reactions, self._speaking = reactions, speaking
+        self._pictures = pictures
+        self._picture_reactions = PictureReactions(context, tasks, pictures, reactions)
         self._danger = Danger(context, tasks, outcomes, eraser)
         self._order = SpeakerOrder(tasks)
         self._restarts: Recent[int, int] = Recent(32)  # for each of the newest messages
@@ -95,6 +100,7 @@ class Intake:
 
     def on_edit(self, edited: ChatMessage) -> None:
         """What was under way for the old words starts again with the new ones."""
+        edited = self._pictures.on_edit(edited)
         outdated = [
             task
             for task in self._tasks.all()
@@ -191,7 +197,7 @@ class Intake:
             read = read._replace(reading=replace(read.reading, danger=1))
         checked = self._danger.check(read)
         if react:
-            self._reactions.on_message(checked)
+            self._picture_reactions.on_message(checked, bool(addressed))
         talks = guild.mode(message.channel_id, message.parent_id).talks
         if addressed or (speak and message.text and talks):
             self._speaking.on_message(read, addressed, None if speak else why_not_speak)

@@ -89,7 +89,7 @@ def why(context: GuildContext, outcomes: Outcomes, request: Why) -> Answer:
         lines.append(f"{not_enabled} the bot {mode.in_words}.")
     if hushed := restraint.asked_to_hush(guild, channel_id, parent_id, moment.wall):
         lines.append(hushed.detail)
-    kinds: tuple[NoteKind, ...] = get_args(NoteKind)
+    kinds: tuple[NoteKind, ...] = ("silence", "message") if guild.is_direct else get_args(NoteKind)
     found = [(note, kind) for kind in kinds if (note := outcomes.notes.get((channel_id, kind)))]
     for note, kind in sorted(found, key=lambda each: -each[0].time):
         ago = moment.now - note.time

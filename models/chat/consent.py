@@ -6,6 +6,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from models.chat.messages import ChatMessage, Sender
+from models.chat.pictures import descriptions
 from models.guild.guild import Guild, Mode
 from models.guild.state import GuildState
 from models.memory.note_wishes import shows_a_note
@@ -65,7 +66,7 @@ def against_use(guild: Guild, message: ChatMessage, purpose: Purpose) -> Refusal
             return WITHHELD
         case Purpose.CONTEXT if message.id in guild.erased_lines or shows_a_note(guild, message):
             return _ABOUT_A_NOTE
-    words = message.shown if purpose is Purpose.CONTEXT else message.text
+    words = message.shown if purpose is Purpose.CONTEXT else message.text or descriptions(message)
     return None if words else _NO_TEXT
 
 
@@ -101,6 +102,7 @@ def opt_out(state: GuildState, member_id: int, chat_time: float) -> None:
     state.opted_out.add(member_id)
     state.opted_in_at.pop(member_id, None)
     state.engaged.pop(member_id, None)
+    state.ignored_by_role.pop(member_id, None)
 
 
 def opt_in(state: GuildState, member_id: int, chat_time: float) -> None:
@@ -140,6 +142,8 @@ def note_roles(guild: Guild, member_id: int, role_ids: Collection[int]) -> bool:
     remembered = guild.state.ignored_by_role
     ignored = tuple(role for role in guild.settings.ignored_roles if role in role_ids)
     before = remembered.pop(member_id, ())
+    if member_id in guild.state.opted_out:
+        return False
     if ignored:
         remembered[member_id] = ignored
         if len(remembered) > MAX_IGNORED_BY_ROLE:
