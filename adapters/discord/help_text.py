@@ -119,6 +119,9 @@ def _kept(facts: Facts) -> list[str | None]:
         "Recent messages for about a day, and recent talkers' names for 3 days, in memory only.",
         notes,
         "The ids of members who opted out, whom admins have it ignore, or whom it greeted today.",
+        "Which server you last wrote in, in memory only, to know a member's direct message."
+        if host.direct_messages
+        else None,
         "Counts of reactions and answers, without text or names." if facts.in_server else None,
         decisions if host.keep_decisions_days else None,
         "A log that **includes the text of messages**, kept as long as the host chooses."

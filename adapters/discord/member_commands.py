@@ -81,6 +81,14 @@ def add_member_commands(
     async def durations(_interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
         return choices(("10m", "30m", "1h", "2h"), typed)
 
+    @tree.command(description="Sum up this channel since you last wrote, for your eyes only")
+    async def catchup(interaction: Interaction) -> None:
+        if not _may_read_history(interaction):
+            raise InputError("You may not read this channel's history, so it cannot be summed up.")
+        member, (channel_id, parent_id) = interaction.user, where(interaction)
+        request = requests.CatchUp(member.id, channel_id, parent_id, role_ids(member))
+        await relay(actors, interaction, request)
+
     @tree.command(description="Have the bot keep a note about you, for its answers to you")
     @app_commands.describe(note="What to remember, such as: I'm vegetarian")
     @also_in_dms
@@ -101,6 +109,14 @@ def add_member_commands(
     @also_in_dms
     async def memories(interaction: Interaction) -> None:
         await show(notes, interaction, await notes.page(interaction))
+
+
+def _may_read_history(interaction: Interaction) -> bool:
+    granted = interaction.permissions
+    in_voice = isinstance(interaction.channel, discord.VoiceChannel | discord.StageChannel)
+    return (
+        granted.view_channel and granted.read_message_history and (granted.connect or not in_voice)
+    )
 
 
 def _opting(interaction: Interaction, out: bool) -> requests.SetOptOut:
