@@ -12,6 +12,7 @@ from adapters.discord import status_text
 from adapters.discord.channel_commands import add_channel_commands
 from adapters.discord.forget_menu import ForgetMenu
 from adapters.discord.interactions import choices, is_admin, relay
+from adapters.discord.lore_commands import LoreCommands
 from adapters.discord.menus import show
 from adapters.discord.persona_command import add_persona_command
 from adapters.discord.settings_commands import add_settings_commands
@@ -34,6 +35,7 @@ class AdminCommands(app_commands.Group):
         add_settings_commands(self, actors)
         add_channel_commands(self, actors)
         add_persona_command(self, actors)
+        self.add_command(LoreCommands(actors))
 
     async def interaction_check(self, interaction: Interaction) -> bool:
         return is_admin(interaction)

@@ -1,7 +1,8 @@
 """/memories: a member lists, corrects, exports and deletes their own notes."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import discord
@@ -40,7 +41,7 @@ class NotesMenu:
             case "save":
                 correction = CorrectNote(member_id, note_ids[0], click.values[0])
                 await require(self._actors, interaction, correction)
-                return await self._one_note(interaction, page, note_ids[0], "Corrected.")
+                return await self.page(interaction, 0, "Corrected.")  # it is now the newest
             case "ask_delete_all":
                 return await self._question(interaction, page)
             case "delete" | "delete_all":
@@ -82,9 +83,7 @@ class NotesMenu:
         lines = [notice, heading, *(_listed(number, note) for number, note in pages[page])]
         return Screen("\n".join(filter(None, lines)), rows)
 
-    async def _one_note(
-        self, interaction: Interaction, page: int, note_id: int, notice: str = ""
-    ) -> Screen:
+    async def _one_note(self, interaction: Interaction, page: int, note_id: int) -> Screen:
         note = discord.utils.get(await self._notes(interaction), id=note_id)
         if note is None:
             return await self.page(interaction, page, _GONE)
@@ -94,7 +93,7 @@ class NotesMenu:
             button("Back", action("page", page)),
         ]
         heading = f"**Your note of <t:{int(note.time)}:D>**"
-        return Screen(f"{notice}\n{heading}\n{_shown(note)}".strip(), [buttons])
+        return Screen(f"{heading}\n{_shown(note)}", [buttons])
 
     async def _correction_form(self, interaction: Interaction, page: int, note_id: int) -> Form:
         request = ListNotes(interaction.user.id)
@@ -130,7 +129,10 @@ class NotesMenu:
 
     async def _notes(self, interaction: Interaction) -> list[MemberNote]:
         answer = await require(self._actors, interaction, ListNotes(interaction.user.id))
-        return sorted(answer.notes, key=lambda note: (note.time, note.id), reverse=True)
+        notes: Iterable[MemberNote] = answer.notes
+        if interaction.guild_id is None:  # there is no other channel to tell this one from
+            notes = (replace(note, only_in=None) for note in notes)
+        return sorted(notes, key=lambda note: (note.time, note.id), reverse=True)
 
 
 def _pages(notes: Sequence[MemberNote]) -> list[list[tuple[int, MemberNote]]]:

@@ -11,6 +11,7 @@ from adapters.actor_system import ActorSystem
 from adapters.discord import settings_text
 from adapters.discord.channel_commands import Channel
 from adapters.discord.interactions import current_settings, guild_id_of, plain, require, say
+from adapters.discord.lore_commands import lorebook_hint
 from models.chat.names import answered_names, name_key
 from models.errors import InputError
 from models.settings.persona import Persona, split_names
@@ -51,8 +52,9 @@ def add_persona_command(group: app_commands.Group, actors: ActorSystem) -> None:
         account_name = guild.info.bot_name if guild else ""
         parts = {"name": name, "description": text, "examples": examples}
         typed = {key: value for key, value in parts.items() if value}
+        hint: list[str] = []
         if card is not None:
-            persona = await _read_card(card)
+            persona, hint = await _read_card(card)
         if card or typed or add_names or remove_names:
             names = _names_after(persona, account_name, add_names, remove_names)
             values = {"persona": persona.model_dump() | typed | names}
@@ -65,15 +67,18 @@ def add_persona_command(group: app_commands.Group, actors: ActorSystem) -> None:
             persona, _ = await current(interaction, channel)  # with what was kept from before
         else:
             lines = [scope, settings_text.character(persona)]
-        await say(interaction, "\n".join([*lines, *settings_text.voice(persona, account_name)]))
+        lines += [*settings_text.voice(persona, account_name), *hint]
+        await say(interaction, "\n".join(lines))
 
 
-async def _read_card(card: discord.Attachment) -> Persona:
+async def _read_card(card: discord.Attachment) -> tuple[Persona, list[str]]:
+    """The persona, and a line about the card's lorebook if it has one."""
     from adapters.config.cards import MAX_CARD_BYTES, read_card  # Pillow takes memory
 
     if card.size > MAX_CARD_BYTES:
         raise InputError(f"That card is larger than {MAX_CARD_BYTES // 10**6} MB.")
-    return await asyncio.to_thread(read_card, await card.read())
+    data = await card.read()
+    return await asyncio.to_thread(read_card, data), await lorebook_hint(data)
 
 
 def _names_after(persona: Persona, account_name: str, add: str, remove: str) -> dict[str, Any]:

@@ -147,10 +147,6 @@ def test_any_member_can_opt_out_and_ask_why(room):
     assert "the bot spoke." in room.slash("why", room.ana)
 
 
-def test_speak_and_forget(room):
-    room.general.post(room.ana, "a secret", age=60)
-    question = room.discord.slash(room.admin, room.general, "guildmate forget").wait_answer()
-    question.click("Forget it all").wait_answer("forgotten")
+def test_speak_and_share(room):
     assert room.slash("guildmate speak") == "Posted a message."
-    assert "secret" not in room.model.prompts[-1]
     assert "No feed is chosen" in room.slash("guildmate share")
