@@ -70,7 +70,7 @@ class GuildRoutes:
     async def _show(self, request: web.Request) -> web.Response:
         guild = self._bot.guild(request.match_info["guild"])
         channels = [
-            {"id": str(channel_id), "name": channel.name, "forum": channel.forum}
+            asdict(channel) | {"id": str(channel_id)}
             for channel_id, channel in guild.info.channels.items()
         ]
         return reply(await self._view(guild, with_status=True) | {"channels": channels})

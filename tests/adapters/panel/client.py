@@ -52,6 +52,13 @@ class Client:
         assert reply.status == 200, reply.body
         return reply.json
 
+    def values(self, guild):
+        return {k: v["value"] for k, v in self.get(f"{guild.path}/settings")["settings"].items()}
+
+    def change(self, guild, **values):
+        reply = self.send("PATCH", f"{guild.path}/settings", values)
+        assert reply.status == 200, reply.body
+
     def act(self, action, **fields):
         return self.send("POST", f"/api/actions/{action}", fields)
 

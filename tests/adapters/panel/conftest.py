@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from tests.adapters.panel.browser import CHROMIUM, chromium
+from tests.adapters.panel.browser import CHROMIUM, chromium, signed_in
 from tests.adapters.panel.client import Client
 from tests.scene import Scene
 
@@ -31,7 +31,8 @@ def shared(tmp_path_factory, tiny_gguf):
             "scheduled_reaction_probability = 0\nchattiness = 0\n"
             f"[feeds]\nnews = '{base}/rss?key=hunter2'\ngone = '{base}/gone'"
         )
-        scene.start(gguf=tiny_gguf, config=config, env={"GUILDMATE_LOG_TEXT": "true"})
+        env = {"GUILDMATE_LOG_TEXT": "true", "GUILDMATE_FEED_INTERVAL_MINUTES": "0.02"}
+        scene.start(gguf=tiny_gguf, config=config, env=env)
         yield scene
 
 
@@ -43,7 +44,7 @@ def api(shared):
 @pytest.fixture
 def guild(shared, api):
     """Its general channel is enabled, and holds one earlier message, `guild.earlier`."""
-    guild = shared.discord.add_guild(f"Room {len(shared.discord.guilds)}")
+    guild = shared.join(f"Room {len(shared.discord.guilds)}")
     guild.path = f"/api/guilds/{guild.id}"
     guild.earlier = guild.general.post(guild.owner, "I baked a lemon cake today", age=600)
     api.until(guild.path, lambda answer: "actor" in answer)
@@ -63,12 +64,5 @@ def browser():
 
 @pytest.fixture
 def page(browser, api):
-    """Signed in. A script error, a breach of the policy or a request elsewhere fails the test."""
-    with browser.new_context() as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith(api.url) or faults.append(sent.url))
-        page.goto(api.link)
+    with signed_in(browser, api) as page:
         yield page
-        assert faults == []

@@ -232,3 +232,27 @@ def test_the_playground_is_no_server_and_leaves_no_trace(api, shared):
     assert api.act("wake", guild_id=1).status == 404
     shared.expect_reaction()
     assert "secret garden" not in str(shared.bot.log) and not shared.bot.events(guild_id=1)
+
+
+def test_one_item_of_a_list_is_added_or_removed_and_bad_ones_change_nothing(api, guild):
+    path = f"{guild.path}/settings"
+    for method, item in (("PUT", 5), ("PUT", 6), ("PUT", 5), ("DELETE", 6), ("DELETE", 7)):
+        assert api.send(method, f"{path}/ignored_members/{item}").status == 200
+    for bad in ("ignored_members/ana", "chattiness/5", "nothing/5", "feeds/unheard-of"):
+        assert api.send("PUT", f"{path}/{bad}").status == 400, bad
+    assert api.values(guild)["ignored_members"] == ["5"]
+
+
+def test_what_is_for_one_channel_never_reaches_more(api, guild):
+    channel = guild.general.id
+    assert api.act("pause", minutes=5, channel_id=channel).status == 400
+    assert api.act("pause", minutes=5, guild_id=guild.id, channel_id=channel + 1).status == 400
+    assert api.send("PATCH", f"{guild.path}/channels/{channel}", {"shadow": True}).status == 400
+    assert api.send("POST", f"{guild.path}/forget", {"channel_id": channel}).status == 400
+    assert api.get(guild.path)["status"]["state"] == "awake"
+
+
+def test_every_setting_is_taken_back_as_it_was_given(api, guild):
+    values = api.values(guild)
+    api.change(guild, **values)
+    assert api.values(guild) == values

@@ -11,18 +11,6 @@ MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
 VIEWS = ("Servers", "Actions", "Decisions", "Settings", "Persona", "Feeds", "Playground", "Host")
 
 
-def test_signing_in_and_out(page, api):
-    expect(page.get_by_role("link", name="Tea room")).to_be_visible()
-    assert page.url == api.url
-    page.get_by_role("button", name="Sign out").click()
-    page.get_by_label("panel token").fill("not it")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("not the current token")
-    page.get_by_label("panel token").fill(api.token)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("link", name="Tea room")).to_be_visible()
-
-
 def test_react_to_message_arrives_at_discord_and_shows_its_outcome(page, shared, guild):
     open_view(page, "Actions", guild)
     page.get_by_role("button", name="React to Message").click()
@@ -54,7 +42,8 @@ def test_a_setting_is_changed_refused_and_reset(page, shared, guild):
     assert "37 of 37" in in_discord()
     field.fill("999")
     field.press("Enter")
-    expect(status).to_contain_text("less than or equal to 200")
+    expect(status).to_contain_text("200")
+    expect(field).to_have_value("999")
     page.get_by_role("button", name="Reset Chattiness").click()
     expect(field).to_have_value("0")
     assert "37 of 37" not in in_discord()

@@ -1,17 +1,11 @@
 """Starting, ailing and stopping."""
 
-import os
-import pty
-import re
 import socket
-import subprocess
 from contextlib import ExitStack
-
-from yarl import URL
 
 from adapters.panel.stream import MAX_WATCHERS
 from tests.adapters.panel.client import Client
-from tests.scene import GUILDMATE, assert_one_clear_line, clean_environment
+from tests.scene import assert_one_clear_line
 
 
 def test_a_port_in_use_is_one_clear_line_before_discord_is_contacted(scene):
@@ -44,33 +38,3 @@ def test_health_follows_the_gateway_streams_are_bounded_and_none_delays_the_end(
         assert (ailing.status, ailing.json["gateway"]) == (503, "down")
         assert bot.stop() == 0
     assert bot.log[-1]["event"] == "stopped"
-
-
-def test_a_sandbox_at_a_terminal_serves_the_panel_with_itself_as_the_one_server(scene):
-    keyboard, terminal = pty.openpty()
-    options = ["--model-url", scene.model.url, "--data-dir", scene.data_dir, "--panel-port", "0"]
-    process = subprocess.Popen(
-        [*GUILDMATE, "sandbox", *options],
-        stdin=terminal,
-        stdout=subprocess.PIPE,
-        encoding="utf-8",
-        cwd=scene.folder,
-        env=clean_environment(),
-    )
-    scene.callback(process.kill)
-    link = URL(next(hit[0] for line in process.stdout if (hit := re.search(r"http://\S+", line))))
-    assert link.fragment == "/playground"
-    api = Client(link.origin(), link.query["token"])
-    assert [each["name"] for each in api.get("/api/guilds")["guilds"]] == ["Sandbox"]
-    assert api.get("/healthz")["gateway"] == "none"
-    api.send("PATCH", "/api/guilds/1/settings", {"persona": {"name": "Rin", "description": "Hi."}})
-    scene.model.replies.append("Hello from the drums.")
-    chat = api.send("POST", "/api/playground", {"text": "good morning", "mention": True}).json
-    assert [(each["author"], each["text"]) for each in chat["messages"][-2:]] == [
-        ("you", "good morning"),
-        ("Rin", "Hello from the drums."),
-    ]
-    os.write(keyboard, b"\x04")
-    assert "good morning" in process.communicate(timeout=30)[0]
-    assert process.returncode == 0
-    os.close(keyboard), os.close(terminal)

@@ -1,8 +1,10 @@
 """Requests for all servers."""
 
 import pytest
+from playwright.sync_api import expect
 
 from adapters.panel.rounds import MAX_UNFINISHED_IN_LANE
+from tests.adapters.panel.browser import answering, open_view, signed_in
 from tests.adapters.panel.client import Client
 from tests.scene import Scene
 
@@ -47,6 +49,42 @@ def test_changes_reach_every_server_in_the_order_they_were_asked_for(many):
     assert {(each["state"], each["mood"]) for each in statuses} == {("awake", "shy")}
 
 
+def test_the_page_counts_shadow_apart_names_each_failure_and_counts_what_stop_let_finish(
+    many, browser
+):
+    api, shadowed = many.api, many.discord.add_guild("Zinc")
+    shadowed.path = f"/api/guilds/{shadowed.id}"
+    api.until(shadowed.path, lambda answer: "actor" in answer)
+    api.change(shadowed, shadow=True, channels=[shadowed.general.id])
+    api.act("sleep"), api.finished_rounds(), api.act("wake", guild_id=shadowed.id)
+
+    def speak_everywhere():
+        with answering(page, accept=True):
+            page.get_by_role("button", name="Speak Now").click()
+
+    with signed_in(browser, api) as page:
+        open_view(page, "Actions")
+        newest = page.locator(".entries > li").first
+        speak_everywhere()
+        expect(newest).to_contain_text("Shadow mode, nothing posted: 1")
+        expect(newest).to_contain_text(f"Asleep: {GUILDS}")
+        expect(newest).not_to_contain_text("Done")
+        newest.get_by_role("button", name="more").click()
+        expect(newest.get_by_role("link")).to_have_count(GUILDS + 1)
+
+        shadowed.leave()
+        api.until(shadowed.path, lambda answer: "actor" not in answer)
+        api.act("wake"), api.finished_rounds()
+        many.model.may_answer.clear()
+        speak_everywhere()
+        expect(newest).to_contain_text("Under way: 1")
+        newest.get_by_role("button", name="Stop").click()
+        expect(newest).to_contain_text(f"Never asked: {GUILDS - 1}")
+        many.model.may_answer.set()
+        expect(newest).to_contain_text("Done: 1")
+    many.model.prompts.clear(), many.model.asked.clear()
+
+
 def test_only_a_few_rounds_may_wait(many):
     many.model.may_answer.clear()
     statuses = [many.api.act(action).status for action in ("speak", "share") * 3]
@@ -55,4 +93,4 @@ def test_only_a_few_rounds_may_wait(many):
     assert len(many.model.prompts) == 1
     stop_all(many.api)
     many.model.may_answer.set()
-    many.discord.sent.wait()
+    many.api.until("/api/rounds", lambda answer: not any(r["under_way"] for r in answer["rounds"]))

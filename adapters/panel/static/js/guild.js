@@ -39,6 +39,9 @@ export function channelLabels(channels) {
   ]);
 }
 
+export const visibleChannels = (guild) =>
+  channelLabels(guild.channels.filter(({ visible }) => visible));
+
 export function avatar(name) {
   const letters = [...name.trim()];
   const tint = letters.reduce((total, letter) => total + letter.codePointAt(0), 0) % TINTS;

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { keepCurrent } from "../current.js";
 import { el, fill, update } from "../dom.js";
 import { duration } from "../format.js";
-import { channelLabels, MODES, PAUSES } from "../guild.js";
+import { channelLabels, MODES, PAUSES, visibleChannels } from "../guild.js";
 import { actionButton, choice, report, row, statusLine, withStatus } from "../parts.js";
 import { settingRow } from "../setting-row.js";
 import { editor } from "../setting.js";
@@ -21,14 +21,15 @@ export const CHANNEL_KEYS = [...Object.values(MODE_KEYS), "channel_settings"];
 const LABELS = { reaction_probability: "Reaction rate here", chattiness: "Chattiness here" };
 
 export function channelModes(store, guild) {
-  const channels = channelLabels(guild.channels).map(([id, label]) => {
+  const modeOf = (id) =>
+    Object.keys(MODE_KEYS).findLast((mode) => store.settings[MODE_KEYS[mode]].value.includes(id));
+  const listed = guild.channels.filter(({ id, visible }) => visible || modeOf(id));
+  const channels = channelLabels(listed).map(([id, label]) => {
     const onchange = ({ target: { value: mode } }) =>
       apply(() => store.send(`channels/${id}`, { method: "PUT", json: { mode } }));
     const select = choice({ id: `channel-${id}`, onchange }, Object.entries(MODES));
     return { id, label, select };
   });
-  const modeOf = (id) =>
-    Object.keys(MODE_KEYS).findLast((mode) => store.settings[MODE_KEYS[mode]].value.includes(id));
   const { source, status, apply } = editor(store, Object.values(MODE_KEYS), {
     label: "channels",
     warning: () => "Reset every channel? What you chose for each will be lost.",
@@ -54,8 +55,9 @@ export function channelModes(store, guild) {
 }
 
 export function oneChannel(store, guild, signal) {
-  if (!guild.channels.length) return null;
-  const select = choice({ "aria-label": "Channel", onchange: show }, channelLabels(guild.channels));
+  const channels = visibleChannels(guild);
+  if (!channels.length) return null;
+  const select = choice({ "aria-label": "Channel", onchange: show }, channels);
   const [rows, summary] = [el("div"), el("p.muted")];
   let leaving = new AbortController();
 
@@ -75,7 +77,7 @@ export function oneChannel(store, guild, signal) {
 
   function summarise() {
     const own = store.settings.channel_settings.value;
-    const names = channelLabels(guild.channels).flatMap(([id, name]) => (own[id] ? name : []));
+    const names = channels.flatMap(([id, name]) => (own[id] ? name : []));
     const which = names.length ? `These have some now: ${names.join(", ")}.` : "None has any now.";
     update(summary, `A channel can have values of its own, in place of the server's. ${which}`);
   }

@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { troubleNotice } from "../current.js";
 import { el, fill } from "../dom.js";
-import { channelLabels } from "../guild.js";
+import { visibleChannels } from "../guild.js";
 import { button, card, choice } from "../parts.js";
 import { perServer } from "../picker.js";
 import { editor } from "../setting.js";
@@ -23,7 +23,7 @@ async function show({ body, guildId, signal }, wantedChannel) {
     loadSettings(guildId, signal, notice.onTrouble),
     api(`guilds/${guildId}`, { signal }),
   ]);
-  const places = [["", "The whole server"], ...channelLabels(guild.channels)];
+  const places = [["", "The whole server"], ...visibleChannels(guild)];
   const select = choice({ id: "place", onchange: choose }, places);
   const forms = el("div.split");
   let chosen = places.find(([id]) => id === wantedChannel)?.[0] ?? "";
@@ -82,6 +82,7 @@ function personaForm(store, signal) {
 
   async function save() {
     await store.refresh();
+    display(false);
     const persona = read();
     await store.save({ persona });
     [known, stored] = [persona, {}];
