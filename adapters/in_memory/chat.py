@@ -9,10 +9,12 @@ from actors.callbacks import Done
 from actors.ports import Place, Use
 from actors.runtime.actor import Clock
 from models.chat.messages import ChatMessage, Sender
+from models.pictures.picture import PICTURE_GONE, Picture
 from models.recent import Recent
 from models.why_not import Refusal, WhyNot
 
 KEPT_MESSAGES = 200
+KEPT_PICTURES = 3
 BOT_ID = 1
 
 
@@ -23,6 +25,7 @@ class MemoryChat:
         self.on_send: Callable[[ChatMessage], object] = lambda message: None
         self._clock, self.bot_name = clock, bot_name
         self._messages: Recent[int, ChatMessage] = Recent(KEPT_MESSAGES)
+        self.files: Recent[str, bytes] = Recent(KEPT_PICTURES)  # by the picture's key
         self._lock = threading.Lock()
         self._own_ids = itertools.count(2**62)  # clear of any id in a chat log
 
@@ -66,6 +69,9 @@ class MemoryChat:
     def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None:
         message = self.find(message_id)
         done(message or Refusal("unknown_message", "There is no such message."))
+
+    def picture(self, place: Place, message_id: int, picture: Picture, done: Done[bytes]) -> None:
+        done(self.files.get(picture.key, PICTURE_GONE))
 
     def delete(self, place: Place, message_id: int, done: Done[None]) -> None:
         with self._lock:

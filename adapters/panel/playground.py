@@ -1,20 +1,29 @@
 """A chat with the bot in the browser, held in the sandbox."""
 
 import asyncio
-from typing import Any
+from typing import Any, Self
 
 from aiohttp import web
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from actors.outcomes import Decided, GuildKind, GuildOutcome, NotDone, Outcome, Reacted
+from actors.outcomes import (
+    Decided,
+    GuildKind,
+    GuildOutcome,
+    NotDone,
+    Outcome,
+    PictureNotSeen,
+    Reacted,
+)
 from actors.requests import AwaitIdle, ChangeSettings, ResetSettings
 from adapters.in_memory.chat import KEPT_MESSAGES
 from adapters.logs.outcome_log import log_event
 from adapters.panel.bot import Bot
-from adapters.panel.wire import ApiError, Fields, done, parse, read_object, reply
+from adapters.panel.wire import ApiError, Fields, done, parse, read_bytes, read_object, reply
 from adapters.sandbox.server import MAX_MESSAGE_CHARACTERS, USER, Sandbox
 from adapters.subscribers import News
 from models.chat.messages import ChatMessage, Sender
+from models.pictures.picture import MAX_BYTES, Picture
 from models.recent import Recent
 from models.settings.field_types import Id
 from models.settings.persona import Persona
@@ -29,8 +38,15 @@ class Choice(Fields):
 
 
 class TypedLine(Choice):
-    text: str = Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
+    text: str = Field(default="", max_length=MAX_MESSAGE_CHARACTERS)
     mention: bool = False
+    picture: str | None = Field(default=None, max_length=40)  # as its upload answered
+
+    @model_validator(mode="after")
+    def _check_not_empty(self) -> Self:
+        if not (self.text or self.picture):
+            raise ValueError("text: write something, or add a picture")
+        return self
 
 
 class Playground:
@@ -39,9 +55,11 @@ class Playground:
         self._results: Recent[int, dict[str, Any]] = Recent(KEPT_MESSAGES)  # by message id
         self._server_id: int | None = None
         self._turn = asyncio.Lock()
+        self._one_upload = asyncio.Lock()
         self.table = [
             web.get("/api/playground", self._show),
             web.post("/api/playground", self._say),
+            web.post("/api/playground/pictures", self._add_picture),
             web.put("/api/playground/server", self._choose),
             web.delete(r"/api/playground/notes/{note:\d{1,19}}", self._delete_note),
         ]
@@ -51,12 +69,14 @@ class Playground:
             self._bot.actors.soon(self._note, news.outcome)
 
     def _note(self, outcome: Outcome) -> None:
+        if isinstance(outcome, PictureNotSeen):
+            self._result_for(outcome.message_id)["picture_note"] = outcome.why.detail
         if not isinstance(outcome, Decided | Reacted | NotDone):
             return
         decision = outcome.decision
         if decision.message is None:
             return
-        result = self._results.get(decision.message.id, {})
+        result = self._result_for(decision.message.id)
         match outcome:
             case Reacted():
                 fields = log_event(outcome).fields
@@ -67,7 +87,11 @@ class Playground:
                 result["note"] = decision.detail
             case Decided() if decision.action is not Action.REACT:
                 result.pop("note", None)
-        self._results.put(decision.message.id, result)
+
+    def _result_for(self, message_id: int) -> dict[str, Any]:
+        result = self._results.get(message_id, {})
+        self._results.put(message_id, result)
+        return result
 
     async def _show(self, _request: web.Request) -> web.Response:
         self._sandbox.open()
@@ -84,12 +108,19 @@ class Playground:
 
     async def _say(self, request: web.Request) -> web.Response:
         line = parse(TypedLine, await read_object(request))
+        picture = Picture(line.picture) if line.picture else None
         async with self._turn:  # lines keep their order
             await self._take_persona_of(line.server_id)
             await self._sandbox.bot_name()
-            self._sandbox.post(USER, line.text, line.mention)
+            self._sandbox.post(USER, line.text, line.mention, picture=picture)
         await self._bot.ask(self._sandbox.guild_id, AwaitIdle())
         return await self._show(request)
+
+    async def _add_picture(self, request: web.Request) -> web.Response:
+        self._sandbox.open()
+        async with self._one_upload:
+            picture = await self._sandbox.add_picture(await read_bytes(request, MAX_BYTES))
+        return reply({"picture": picture.key})
 
     async def _choose(self, request: web.Request) -> web.Response:
         choice = parse(Choice, await read_object(request))
@@ -128,5 +159,6 @@ class Playground:
             "author": message.author,
             "own": message.sender is Sender.SELF,
             "text": message.text,
+            "has_picture": bool(message.pictures),
             **self._results.get(message.id, {}),
         }

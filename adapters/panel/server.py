@@ -19,6 +19,7 @@ from adapters.panel.decision_routes import DecisionRoutes
 from adapters.panel.guild_routes import GuildRoutes
 from adapters.panel.health import HealthRoutes
 from adapters.panel.host_routes import HostRoutes
+from adapters.panel.lore_routes import LoreRoutes
 from adapters.panel.metrics import Metrics
 from adapters.panel.playground import Playground
 from adapters.panel.rounds import Rounds
@@ -77,6 +78,7 @@ class Panel:
                 *HostRoutes(self._host).table,
                 *GuildRoutes(bot).table,
                 *SettingsRoutes(bot, feeds).table,
+                *LoreRoutes(bot).table,
                 *ActionRoutes(bot, rounds).table,
                 *StatsRoutes(bot).table,
                 *decisions.table,

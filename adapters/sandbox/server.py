@@ -10,13 +10,15 @@ from actors.events import ChannelGone, MessagePosted
 from actors.note_requests import DeleteNotes, ListNotes
 from actors.outcomes import GuildKind
 from actors.ports import GuildPorts, Place, Store
-from actors.requests import Answer, AwaitIdle, GetStatus
+from actors.requests import Answer, AwaitIdle, ChangeSettings, GetStatus
 from adapters.actor_system import ActorSystem
 from adapters.in_memory.chat import KEPT_MESSAGES, MemoryChat
 from adapters.in_memory.store import MemoryStore
 from adapters.subscribers import Subscribers
 from models.chat.messages import ChannelInfo, ChatMessage, GuildInfo
+from models.chat.pictures import with_pictures
 from models.guild.state import GuildState
+from models.pictures.picture import Picture
 from models.settings.guild_settings import SettingsFile
 
 _GUILD_ID = 1
@@ -74,7 +76,21 @@ class Sandbox:
         self.chat.clear()
         self._actors.guilds.route(_GUILD_ID, ChannelGone(_CHANNEL_ID))
 
-    def post(self, author: str, text: str, mention: bool = False, echo: bool = True) -> None:
+    async def add_picture(self, data: bytes) -> Picture:
+        """For `post`. Pictures are switched on only now, as that fetches their model."""
+        await self._actors.ask(_GUILD_ID, ChangeSettings({"pictures": True}))
+        picture = Picture(str(next(self._ids)))
+        self.chat.files.put(picture.key, data)
+        return picture
+
+    def post(
+        self,
+        author: str,
+        text: str,
+        mention: bool = False,
+        echo: bool = True,
+        picture: Picture | None = None,
+    ) -> None:
         """Without `echo`, `on_post` is not told: whoever typed the line can see it already."""
         message = ChatMessage(
             id=next(self._ids),
@@ -85,6 +101,8 @@ class Sandbox:
             time=self._actors.clock.now(),
             mentions_me=mention,
         )
+        if picture:
+            message = with_pictures(message, (picture,))
         self.chat.add(message)
         if echo:
             self.on_post(message)

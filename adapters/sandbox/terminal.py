@@ -6,13 +6,15 @@ from collections.abc import AsyncIterator
 from rich.console import Console
 from rich.text import Text
 
-from actors.outcomes import GuildOutcome, NotDone, Reacted
+from actors.outcomes import GuildOutcome, NotDone, PictureNotSeen, Reacted
 from adapters.actor_system import ActorSystem
-from adapters.sandbox import memories
+from adapters.sandbox import memories, picture_files
 from adapters.sandbox.server import USER, Sandbox
 from adapters.subscribers import HostNotice, News, Subscribers
 from adapters.terminal_text import one_line
 from models.chat.messages import ChatMessage
+from models.errors import InputError
+from models.pictures.picture import Picture
 from models.speaking.decision import Action, Trigger
 from models.why_not import Failure
 
@@ -51,6 +53,7 @@ class Terminal:
             self._console.line()
             self.note(f"Your turn. Say “{name}” to get an answer; {_END_KEYS} ends.")
             self.note(f"Try “{name}, remember that …”, and {memories.COMMAND} to see the notes.")
+            self.note(f"“{picture_files.COMMAND} cat.png {name}, what's this?” shows a picture.")
             for hint in hints:
                 self.note(hint)
             async for line in lines:
@@ -65,14 +68,24 @@ class Terminal:
                 await self._sandbox.settled()
                 for text in await memories.run_memories(self._sandbox, arguments):
                     self._console.print(Text(_INDENT + one_line(text)))
+            case [picture_files.COMMAND, *_]:
+                try:
+                    data, text = picture_files.read_picture(line)
+                except InputError as error:
+                    self.note(f"{_INDENT}({error})")
+                else:
+                    await self._say(text, echo, await self._sandbox.add_picture(data))
             case _:
-                await self._sandbox.bot_name()  # the panel may have changed it
-                self._sandbox.post(USER, line, echo=echo)
-                await self._sandbox.settled(with_pieces=False)
+                await self._say(line, echo)
+
+    async def _say(self, text: str, echo: bool, picture: Picture | None = None) -> None:
+        await self._sandbox.bot_name()  # the panel may have changed it
+        self._sandbox.post(USER, text, echo=echo, picture=picture)
+        await self._sandbox.settled(with_pieces=False)
 
     def _show(self, message: ChatMessage, style: str) -> None:
         name = Text(f"{one_line(message.author):>{_NAME_WIDTH}}  ", style)
-        self._console.print(Text.assemble(name, one_line(message.text)))
+        self._console.print(Text.assemble(name, one_line(message.text or "[picture]")))
 
     def _on_news(self, news: News) -> None:
         match news:
@@ -84,5 +97,7 @@ class Terminal:
             case GuildOutcome(outcome=NotDone(decision, why)):
                 if isinstance(why, Failure) or decision.action is not Action.REACT:
                     self.note(f"{_INDENT}({why.detail})")
+            case GuildOutcome(outcome=PictureNotSeen(why=why)):
+                self.note(f"{_INDENT}({why.detail})")
             case HostNotice() if news.level != "info":
                 self.note(f"{_INDENT}({news.detail or news.event})")

@@ -8,7 +8,17 @@ from playwright.sync_api import expect
 from tests.adapters.panel.browser import open_view
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
-VIEWS = ("Servers", "Actions", "Decisions", "Settings", "Persona", "Feeds", "Playground", "Host")
+VIEWS = (
+    "Servers",
+    "Actions",
+    "Decisions",
+    "Settings",
+    "Persona",
+    "Lore",
+    "Feeds",
+    "Playground",
+    "Host",
+)
 
 
 def test_react_to_message_arrives_at_discord_and_shows_its_outcome(page, shared, guild):

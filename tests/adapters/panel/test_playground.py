@@ -17,8 +17,8 @@ NOTE = "my locker number is 4471"
 def scripted(tmp_path_factory):
     """Ana has a note in the Tea room, whose persona is Rin."""
     with Scene(tmp_path_factory.mktemp("playground")) as scene:
-        secrets = {"GUILDMATE_MODEL_API_KEY": "hunter2", "GUILDMATE_DIRECT_MESSAGES": "true"}
-        bot = scene.start(config="chattiness = 0", env=secrets)
+        env = {"GUILDMATE_MODEL_API_KEY": "hunter2", "GUILDMATE_DIRECT_MESSAGES": "true"}
+        bot = scene.start(config="chattiness = 0", env=env | {"GUILDMATE_VISION_MODEL": "none"})
         scene.api = Client.of(bot, scene.data_dir)
         scene.guild.path = f"/api/guilds/{scene.guild.id}"
         scene.api.change(scene.guild, persona={"name": "Rin", "description": "A loud drummer."})
@@ -74,6 +74,13 @@ def test_the_tryers_own_notes_are_listed_and_deleted(page, scripted):
     notes.get_by_role("button").click()
     expect(notes).to_have_count(0)
     assert scripted.api.get("/api/playground")["notes"] == []
+
+
+def test_a_picture_that_cannot_be_seen_says_so(page):
+    open_view(page, "Playground")
+    file = {"name": "cat.png", "mimeType": "image/png", "buffer": b"not a picture"}
+    page.get_by_label("Add a picture").set_input_files(file)
+    expect(say(page, "what is in this photo?")).to_contain_text("The picture was not seen.")
 
 
 def test_no_route_gives_a_note_a_direct_message_or_a_secret(scripted):

@@ -6,9 +6,11 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 from yarl import URL
 
+from adapters.sandbox.picture_files import read_picture
 from tests.adapters.panel.browser import open_view, signed_in
 from tests.adapters.panel.client import Client
 from tests.scene import GUILDMATE, clean_environment
@@ -85,6 +87,8 @@ def test_from_a_pipe_it_tries_memory_and_stores_nothing(scene):
         "/memories",
         "/memories delete all",
         "/memories",
+        "/picture",
+        "/picture no such.png",
     ]
     output = subprocess.check_output(
         command(scene),
@@ -95,4 +99,13 @@ def test_from_a_pipe_it_tries_memory_and_stores_nothing(scene):
     )
     assert re.findall(r"^ +\d\. (.*)", output, re.MULTILINE) == ["my cat is called Tofu"]
     assert "no note with that number" in output and "no notes about you" in output
+    assert "Name a PNG" in output and "cannot be read" in output
     assert not scene.data_dir.exists()
+
+
+@pytest.mark.parametrize("typed", ["{}", "'{}'", '"{}"'])
+def test_a_pictures_path_may_hold_spaces_and_be_quoted(tmp_path, typed):
+    (path := tmp_path / "my cat.PNG").write_bytes(b"pixels")
+    line = f"/picture {typed.format(path)}"
+    assert read_picture(f"{line} what's in this.png?\r\n") == (b"pixels", "what's in this.png?")
+    assert read_picture(line.replace("my cat", "my\\ cat")) == (b"pixels", "")

@@ -11,6 +11,7 @@ import { actions } from "./views/actions.js";
 import { decisions } from "./views/decisions.js";
 import { feeds } from "./views/feeds.js";
 import { host } from "./views/host.js";
+import { lore } from "./views/lore.js";
 import { persona } from "./views/persona.js";
 import { playground } from "./views/playground.js";
 import { server } from "./views/server.js";
@@ -18,7 +19,7 @@ import { serverList } from "./views/servers.js";
 import { settings } from "./views/settings.js";
 
 const servers = (page) => (page.guildId ? server(page) : serverList(page));
-const VIEWS = { servers, actions, decisions, settings, persona, feeds, playground, host };
+const VIEWS = { servers, actions, decisions, settings, persona, lore, feeds, playground, host };
 const ADDRESS = /^#\/(\w+)(?:\/(\d{1,20})(?:\/(\d{1,20}))?)?\/?$/;
 
 const byId = (id) => document.getElementById(id);

@@ -4,7 +4,7 @@ import { api, latestOnly, poll } from "../api.js";
 import { el, fill, update } from "../dom.js";
 import { emojiText, latency } from "../format.js";
 import { avatar } from "../guild.js";
-import { actionButton, card, empty, report, statusLine } from "../parts.js";
+import { actionButton, badge, card, empty, report, statusLine } from "../parts.js";
 import { perServer } from "../picker.js";
 
 const OPENERS = [
@@ -31,6 +31,7 @@ async function chat({ body, guildId, signal }) {
     maxlength: 4000,
     autocomplete: "off",
   });
+  const picture = el("input", { id: "picture", type: "file", accept: "image/*" });
   const mention = el("input.switch", { type: "checkbox", checked: true });
   const refresh = latestOnly(() => api("playground", { signal }), show);
   let unanswered = 0;
@@ -49,18 +50,21 @@ async function chat({ body, guildId, signal }) {
     if (atEnd) log.scrollTop = log.scrollHeight;
   }
 
+  async function send(text, file) {
+    const json = { ...chosen, text, mention: mention.checked };
+    const uploaded = file && (await api("playground/pictures", { method: "POST", body: file }));
+    return api("playground", { method: "POST", json: { ...json, ...uploaded } });
+  }
+
   async function say(text) {
-    if (!text.trim()) return;
-    input.value = "";
+    const [file] = picture.files;
+    if (!text.trim() && !file) return;
+    input.value = picture.value = "";
     input.focus();
     log.scrollTop = log.scrollHeight;
     unanswered += 1;
     fill(typing, `${first.name} is thinking…`);
-    const answer = await report(
-      status,
-      api("playground", { method: "POST", json: { ...chosen, text, mention: mention.checked } }),
-      "",
-    );
+    const answer = await report(status, send(text, file), "");
     if (!answer) input.value ||= text;
     if (--unanswered === 0) fill(typing);
     await refresh().catch(() => {});
@@ -97,10 +101,19 @@ async function chat({ body, guildId, signal }) {
   const noNotes = `None yet. Try “${first.name}, remember that I like tea”.`;
   const side = el(
     "div.stack",
-    el("div.card", el("label.inline", mention, "Mention the bot, to get a reply")),
+    card(
+      "Your next message",
+      el("div.field", el("label.inline", mention, "Mention the bot, to get a reply")),
+      el(
+        "div.field",
+        el("label", { for: picture.id }, "Add a picture"),
+        el("p.muted", "The first one takes a while, as its model is fetched."),
+        picture,
+      ),
+    ),
     card(
       "Your notes",
-      el("p.muted", "What you asked the bot to remember here. No server's notes are used."),
+      el("p.muted", "What you asked the bot to remember here. No server's notes or lore are used."),
       notes,
       el("p.muted.until-filled", noNotes),
     ),
@@ -117,6 +130,8 @@ const entry = (message) => [
     "div",
     el(message.own ? "b.own" : "b", message.author),
     el("p.text", { dir: "auto" }, message.text),
+    message.has_picture && badge("With a picture"),
+    message.picture_note && el("p.muted", `The picture was not seen. ${message.picture_note}`),
     message.reaction && scores(message.reaction),
     message.reaction_note && el("p.muted", `No reaction. ${message.reaction_note}`),
     message.note && el("p.muted", `No reply. ${message.note}`),

@@ -10,7 +10,7 @@ import { badge, card, empty, failure, heading } from "../parts.js";
 import { remember } from "../picker.js";
 import { loadStats, statsCard } from "./stats.js";
 
-const VIEWS = ["Actions", "Decisions", "Settings"];
+const VIEWS = ["Actions", "Decisions", "Settings", "Lore"];
 const CUT_OFF = "Discord cannot be reached for this server, so the bot hears and posts nothing.";
 
 export async function server({ root, guildId, signal }) {
