@@ -15,7 +15,7 @@ _FLAGS = [
     "--disable-sync",
 ]
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @contextmanager

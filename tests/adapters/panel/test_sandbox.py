@@ -73,6 +73,8 @@ def test_it_runs_beside_the_real_bot_and_keeps_what_was_saved_over_a_restart(sce
             ("you", "good morning"),
             ("Rin", "Hello from the drums."),
         ]
+        reply = api.get("/api/decisions?reason=mention")["decisions"][0]
+        assert (reply["outcome"], reply["channel"], reply["link"]) == ("done", "general", None)
     assert "good morning" in api.output
     real = Client.of(bot, scene.data_dir)
     assert [each["status"]["persona"] for each in real.get("/api/guilds")["guilds"]] == ["Miku"]
