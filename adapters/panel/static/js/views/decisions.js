@@ -1,10 +1,11 @@
-// The stored decisions, newest first: their filters, their pages and the search for a message.
+// The stored decisions, newest first, a page at a time.
 
 import { api, latestOnly, poll } from "../api.js";
 import { el, fill, update } from "../dom.js";
 import { count } from "../format.js";
 import { badge, button, empty } from "../parts.js";
 import { perServer } from "../picker.js";
+import { filterForm } from "./decision_filters.js";
 import { decisionRow } from "./decision_row.js";
 
 const WITHOUT_A_ROW = [
@@ -32,6 +33,7 @@ async function show({ body, guildId, signal }) {
   let pages = []; // where each page after the first begins, up to the one that is shown
   let nextPage = null;
   let frozen = false;
+  let isLost = false;
 
   async function load() {
     const query = new URLSearchParams(form.values());
@@ -45,9 +47,9 @@ async function show({ body, guildId, signal }) {
   }
 
   function showPage({ error, query, ...answer }) {
-    const isRefused = error?.status < 500;
-    form.showError(isRefused && error.message);
-    if (error && !isRefused) return update(light, badge("Reconnecting", "warn"));
+    isLost = Boolean(error) && !(error.status < 500);
+    form.showError(error?.status && error.message); // the banner reports an outage
+    if (isLost) return update(light, badge("Reconnecting", "warn"));
     const rows = answer.decisions ?? [];
     nextPage = answer.older;
     newer.disabled = !pages.length;
@@ -81,7 +83,7 @@ async function show({ body, guildId, signal }) {
 
   const [guild] = await Promise.all([
     guildId && api(`guilds/${guildId}`, { signal }),
-    poll(signal, 1, async () => frozen || pages.length || refresh()),
+    poll(signal, 1, async () => (isLost || !(frozen || pages.length)) && refresh()),
   ]);
   form.offerChannels(guild ? guild.channels : []);
   const paging = el("nav.inline", { "aria-label": "Pages" }, newer, older);
@@ -97,60 +99,6 @@ async function show({ body, guildId, signal }) {
       note,
     ),
   );
-}
-
-function filterForm(guildId, onchange) {
-  const message = el("input", {
-    type: "search",
-    "aria-label": "Find a message",
-    placeholder: "Paste a message's link or id",
-    maxlength: 300,
-    oninput() {
-      channel.disabled = rule.disabled = routine.disabled = Boolean(message.value.trim());
-      onchange();
-    },
-  });
-  const channel = el("select", { "aria-label": "Channel", onchange });
-  const rule = el("select", { "aria-label": "Rule", onchange });
-  const routine = el("input.switch", { type: "checkbox", checked: true, onchange });
-  const problem = el("p.bad", { role: "alert" });
-  const options = (all, pairs) =>
-    [["", all], ...pairs].map(([value, text]) => el("option", { value }, text));
-  const rules = new Map(); // only grows, so that the chosen one stays
-
-  function values() {
-    // A message's rows are all shown, whatever the other filters would hide.
-    const chosen = message.value.trim()
-      ? { message: message.value.trim() }
-      : { channel_id: channel.value, reason: rule.value, routine: routine.checked ? "" : "false" };
-    return Object.fromEntries(
-      Object.entries({ guild_id: guildId, ...chosen }).filter(([, value]) => value),
-    );
-  }
-
-  function offerRules(offered) {
-    const isKnown = Object.keys(offered).every((code) => rules.has(code));
-    if (rule.length && (isKnown || document.activeElement === rule)) return;
-    for (const [code, name] of Object.entries(offered)) rules.set(code, name);
-    const chosen = rule.value;
-    const sorted = [...rules].sort((one, other) => one[1].localeCompare(other[1]));
-    fill(rule, options("All rules", sorted));
-    rule.value = chosen;
-  }
-
-  function offerChannels(channels) {
-    const pairs = channels.map(({ id, name }) => [id, `#${name}`]);
-    fill(channel, options("All channels", pairs));
-  }
-
-  return {
-    node: el("div.filters", { role: "search" }, message, guildId ? channel : null, rule, problem),
-    routine: el("label.inline", routine, "Show routine silences"),
-    showError: (text) => update(problem, text),
-    values,
-    offerRules,
-    offerChannels,
-  };
 }
 
 function stateBadge(frozen, pagesBack) {
