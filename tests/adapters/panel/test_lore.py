@@ -42,6 +42,6 @@ def test_lore_is_typed_edited_uploaded_tried_and_removed_in_the_panel(page, guil
     with page.expect_download() as download:
         page.get_by_role("button", name="Download faq.md").click()
     assert download.value.path().read_bytes() == FAQ.strip()
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Remove faq.md").click()
-    page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(page.get_by_role("button", name="Download faq.md")).to_have_count(0)

@@ -1,10 +1,12 @@
 // What the bot knows about one server: typed entries, files and lorebooks.
 
-import { api, latestOnly, poll } from "../api.js";
+import { api, latestOnly } from "../api.js";
+import { keepCurrent, troubleNotice } from "../current.js";
 import { el, fill, update } from "../dom.js";
 import { count } from "../format.js";
-import { badge, button, card, report, statusLine } from "../parts.js";
+import { actionButton, button, card, report, row, statusLine } from "../parts.js";
 import { perServer } from "../picker.js";
+import { guardEdits, mayDiscard } from "../unsaved.js";
 
 const KINDS = { entry: "Typed entry", file: "File", lorebook: "Lorebook" };
 
@@ -16,10 +18,10 @@ export function lore(page) {
 async function show({ body, guildId, signal }) {
   const path = `guilds/${guildId}/lore`;
   const pathOf = (name) => `${path}/${encodeURIComponent(name)}`;
-  const [list, status] = [el("div"), statusLine()];
+  const [list, status, notice] = [el("div"), statusLine(), troubleNotice()];
   const refresh = latestOnly(
-    () => api(path, { signal }),
-    ({ message, sources }) => update(list, el("p.muted", message), sources.map(row)),
+    (until = signal) => api(path, { signal: until }),
+    ({ message, sources }) => update(list, el("p.muted", message), sources.map(sourceRow)),
   );
 
   async function change(line, where, options) {
@@ -34,26 +36,19 @@ async function show({ body, guildId, signal }) {
     else if (source) download(source);
   }
 
-  function remove(name) {
+  async function remove(name) {
     if (confirm(`Remove "${name}"? The bot will no longer know what it says.`))
-      change(status, pathOf(name), { method: "DELETE" });
+      await change(status, pathOf(name), { method: "DELETE" });
   }
 
-  function row({ name, kind, passages }) {
-    const action = (text, onclick) =>
-      button(text, onclick, "plain", { id: `${text}-${name}`, "aria-label": `${text} ${name}` });
-    return el(
-      "div.row",
-      el(
-        "div",
-        el("div.inline", el("bdi", name), badge(KINDS[kind])),
-        el("p.muted", count(passages, "passage")),
-      ),
-      el(
-        "div.inline",
-        action(kind === "entry" ? "Edit" : "Download", () => open(name)),
-        action("Remove", () => remove(name)),
-      ),
+  function sourceRow({ name, kind, passages }) {
+    const action = (text, act) =>
+      actionButton(text, act, "plain", { id: `${text}-${name}`, "aria-label": `${text} ${name}` });
+    return row(
+      el("bdi", name),
+      `${KINDS[kind]} · ${count(passages, "passage")}`,
+      action(kind === "entry" ? "Edit" : "Download", () => open(name)),
+      action("Remove", () => remove(name)),
     );
   }
 
@@ -64,9 +59,11 @@ async function show({ body, guildId, signal }) {
   const trial = trialForm((text) =>
     api(`${path}-trial`, { method: "POST", json: { text }, signal }),
   );
-  await poll(signal, 5, refresh);
+  guardEdits(signal, entry.isUnsaved);
+  await keepCurrent(signal, 5, refresh, notice.onTrouble);
   fill(
     body,
+    notice.node,
     card("What the bot knows", list, status),
     el("div.split", entry.node, el("div.stack", upload, trial)),
   );
@@ -79,6 +76,13 @@ function entryForm(save) {
   const keys = el("input", { id: "lore-keys", placeholder: "None", autocomplete: "off" });
   const always = el("input.switch", { id: "lore-always", type: "checkbox" });
   const cancel = button("Cancel", () => load(null));
+  const typed = () => ({
+    name: name.value,
+    text: text.value,
+    keys: keys.value,
+    always: always.checked,
+  });
+  let loaded;
 
   function load(source) {
     fill(title, source ? "Edit an entry" : "Type an entry");
@@ -88,15 +92,16 @@ function entryForm(save) {
     always.checked = source?.always ?? false;
     name.readOnly = Boolean(source);
     cancel.hidden = !source;
+    loaded = JSON.stringify(typed());
   }
 
   async function onsubmit(event) {
     event.preventDefault();
-    const typed = { name: name.value, text: text.value, keys: keys.value, always: always.checked };
-    if (await save(status, { ...typed, replace: name.readOnly })) load(null);
+    if (await save(status, { ...typed(), replace: name.readOnly })) load(null);
   }
 
   function edit(source) {
+    if (!mayDiscard()) return;
     load(source);
     fill(status);
     text.focus();
@@ -113,7 +118,7 @@ function entryForm(save) {
     field(always, "Use in every reply", "This makes every reply a little slower."),
     el("div.inline", el("button.primary", "Save entry"), cancel, status),
   );
-  return { node, edit };
+  return { node, edit, isUnsaved: () => JSON.stringify(typed()) !== loaded };
 }
 
 function uploadCard(send) {
