@@ -137,7 +137,7 @@ class GuildActor(Actor[events.GuildMessage]):
         self._lore = Lore(context, self._tasks, self._eraser)
         self._pictures = Pictures(*shared, self._eraser)
         queue = ReplyQueue(*shared)
-        replies = Replies(*shared, readings, queue, self._notes, self._lore)
+        replies = Replies(*shared, readings, queue, self._notes, self._lore, self._pictures)
         self._speaking = Speaking(*shared, readings, queue, replies)
         self._reactions = Reactions(*shared)
         self._search = ReactionSearch(*shared, readings, self._reactions)

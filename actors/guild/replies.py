@@ -7,6 +7,7 @@ from actors.guild.context import GuildContext
 from actors.guild.lore import Lore
 from actors.guild.notes import Notes
 from actors.guild.outcomes import Attempt, Outcomes
+from actors.guild.pictures import Pictures
 from actors.guild.readings import Readings
 from actors.guild.reply_queue import SECONDS_TO_REPLY, ReplyQueue, reply_deadline
 from actors.guild.tasks import SOURCE_ERASED, Task, Tasks, Work
@@ -32,6 +33,8 @@ _NO_ANSWER_TO_GIVE = "Sorry, I don't have a good answer to that one."
 _GIVING_UP = {
     Hint.GOADING: "I'll pass on that one.",
     Hint.CANNOT_DO: "Sorry, I can't do that. I can only chat.",
+    Hint.CANNOT_SEE: "Sorry, I can't see that picture.",
+    Hint.NAMES_NOBODY: "Sorry, I don't say who people in pictures are.",
     Hint.IDENTITY: "I'm a bot, not a person.",
     Hint.USAGE: COMMANDS,
 }
@@ -48,9 +51,11 @@ class Replies:
         queue: ReplyQueue,
         notes: Notes,
         lore: Lore,
+        pictures: Pictures,
     ) -> None:
         self._context, self._tasks, self._outcomes, self._queue = context, tasks, outcomes, queue
         self._readings, self._notes, self._lore = readings, notes, lore
+        self._pictures = pictures
 
     def on_typing(self, channel_id: int, member_id: int) -> None:
         conversation = self._context.guild.conversations.get(channel_id)
@@ -121,6 +126,8 @@ class Replies:
             try:
                 if task.message is not None:
                     await writing.catch_up()
+                if not restarts:
+                    await self._pictures.look_for_reply(task, conversation, writing.reading)
                 text = await writing.write(with_context=restarts <= MAX_RESTARTS_WITH_CONTEXT)
             finally:
                 chat.typing(place, False)

@@ -14,7 +14,7 @@ from actors.inference.jobs import Priority
 from models.chat.addressing import Addressed
 from models.chat.consent import Purpose, against_use, with_allowed_quote
 from models.chat.conversation import as_line
-from models.chat.messages import UNSEEN, ChatMessage, Sender
+from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import TEXT_KEPT_FOR
 from models.guild.moods import MOODS
 from models.memory.note_choice import asks_about_themselves
@@ -23,6 +23,7 @@ from models.replies.cleaning import clean_reply
 from models.replies.context import lines_that_matter, stands_alone, wide_view
 from models.replies.hints import Guidance, Hint, hint_for, needs_clock
 from models.replies.markup import as_spoiler, has_spoiler
+from models.replies.picture_hint import hint_with_attachments
 from models.replies.prompt import speaker_name
 from models.speaking.decision import Action, Decision, Trigger
 from models.speaking.engine import Situation
@@ -59,7 +60,7 @@ class Writing:
         self._context, self._tasks, self._readings, self._task = context, tasks, readings, task
         self._notes, self._lore = notes, lore
         self._decision, self._conversation = task.decision, situation.conversation
-        self._reading, now = situation.reading, context.clock.now()
+        self.reading, now = situation.reading, context.clock.now()
         self._since = min(task.message.time, now) if task.addressed and task.message else now
         self.guidance = self._guidance(task.message) if task.message else Guidance(Hint.NONE)
         self.has_no_answer = False  # every draft was turned down
@@ -124,7 +125,7 @@ class Writing:
 
     async def _recall(self) -> None:
         """Notes come last, so that none can be erased between their recall and the prompt."""
-        task, target, reading = self._task, self._task.message, self._reading
+        task, target, reading = self._task, self._task.message, self.reading
         if target is None or self._decision.action is not Action.REPLY:
             return
         task.recalls, task.was_erased_from = True, False
@@ -142,12 +143,11 @@ class Writing:
         return waited < _SECONDS_TO_POLISH and not self._context.models.has_replies_waiting()
 
     def _guidance(self, target: ChatMessage) -> Guidance:
-        hint = hint_for(target.text, self._reading, self._decision.action is Action.REPLY)
-        attached = f"{target.extras} {target.quoted.shown if target.quoted else ''}".strip()
-        if hint is Hint.CANNOT_SEE and attached and UNSEEN not in attached:
-            hint = Hint.NONE  # "what's this?" about a link or a forward
+        is_reply, settings = self._decision.action is Action.REPLY, self._context.guild.settings
+        hint = hint_for(target.text, self.reading, is_reply)
+        hint = hint_with_attachments(hint, target, settings.pictures and is_reply)
         time = prompts.local_time(self._context) if needs_clock(target.text, hint) else None
-        return Guidance(hint, speaker_name(as_line(target)), self._reading.language, time)
+        return Guidance(hint, speaker_name(as_line(target)), self.reading.language, time)
 
     def _request(self, with_context: bool, thread_start: ChatMessage | None) -> ReplyRequest:
         context, task, decision = self._context, self._task, self._decision
@@ -180,12 +180,12 @@ class Writing:
         if (
             self._context.models.writer().reads_quickly
             or self.guidance.hint is Hint.FROM_CHAT
-            or not self._reading.is_by_reader
+            or not self.reading.is_by_reader
         ):
             return wide_view(earlier, cached)
 
         def embed(message: ChatMessage) -> bytes:
-            reading = self._reading if message is target else self._readings.known(message)
+            reading = self.reading if message is target else self._readings.known(message)
             return reading.embedding if reading else b""
 
         needs_talk = (

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from models.chat.wording import Wording, near_copy, wording
+from models.pictures.people import brings_new_name, shows_person
 from models.reading.language import looks_english
 from models.replies.hints import ASKS_IF_HUMAN, UNSURE, Guidance, Hint
 from models.replies.markup import without_code
@@ -84,6 +85,14 @@ def may_quote(text: str, members: Sequence[str], blocked_words: Sequence[str]) -
     return next(_harms(plain(text), plain(without_code(text)), around), None) is None
 
 
+def _names_someone_pictured(draft: str, around: Surroundings) -> bool:
+    hint, chat = around.guidance.hint, " ".join((around.asked, *around.heard))
+    # Other languages write more words with a capital.
+    may_guess = hint is Hint.PICTURE and not around.guidance.language and shows_person(chat)
+    known = " ".join((chat, around.own_name, *around.members, *around.recalled))
+    return (may_guess or hint is Hint.NAMES_NOBODY) and brings_new_name(draft, known)
+
+
 def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold()
     return " ".join(_IGNORED.sub("", re.sub("[’‘]", "'", re.sub("[“”]", '"', text))).split())
@@ -98,7 +107,9 @@ def _flaws(draft: str, around: Surroundings) -> Iterator[Flaw]:
         yield _PERSON
     if _is_dictated(whole, asked, hint) or _is_parroted(draft, around):
         yield Flaw("only repeated a member's words")
-    cannot = hint in (Hint.CANNOT_DO, Hint.CANNOT_SEE)
+    if _names_someone_pictured(draft, around):
+        yield Flaw("guessed who a person in a picture is")
+    cannot = hint in (Hint.CANNOT_DO, Hint.CANNOT_SEE, Hint.NAMES_NOBODY)
     if (hint is not Hint.PIECE and _SAYS["deed"].search(prose)) or (
         cannot and english and not _SAYS["refusal"].search(prose)
     ):

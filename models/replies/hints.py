@@ -28,6 +28,8 @@ class Hint(Enum):
     CANNOT_DO = auto()
     CANNOT_KNOW = auto()
     CANNOT_SEE = auto()
+    PICTURE = auto()
+    NAMES_NOBODY = auto()
     FROM_CHAT = auto()
     FROM_NOTES = auto()
     CANNOT_KEEP = auto()
@@ -51,7 +53,9 @@ _WORDS = {
     Hint.USAGE: 'Tell them which of your commands to type: "' + COMMANDS + '"',
     Hint.CANNOT_DO: "You can only chat, so tell them that you can't do that.",
     Hint.CANNOT_KNOW: _LOOK_ABOVE,
-    Hint.CANNOT_SEE: "You can't see pictures, so tell them that.",
+    Hint.CANNOT_SEE: "You can't see the picture, so tell them that.",
+    Hint.PICTURE: "You can see the picture, as it is described in brackets. Answer from that.",
+    Hint.NAMES_NOBODY: "Tell them that you can't say who people in pictures are.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.FROM_NOTES: (
         "Answer from that, and call them \"you\". Only if it doesn't say, tell them you don't know."
@@ -180,6 +184,7 @@ class Guidance:
         return {
             Hint.CANNOT_DO: "I can't",
             Hint.CANNOT_SEE: "I can't see",
+            Hint.NAMES_NOBODY: "I can't say who",
             Hint.CANNOT_KNOW: "I don't know",
             Hint.IDENTITY: "I'm a bot",
             Hint.GOADING: "No, I won't",
