@@ -77,6 +77,13 @@ def test_edits_and_deletions_keep_their_order_while_the_check_is_under_way(scene
     assert not scene.discord.sent.where(reply_to=deleted.id)
 
 
+def test_a_cross_mark_removes_the_bots_message_from_a_dm(scene_on):
+    ivy = scene_on.guild.add_member("ivy")
+    answer = answer_to(scene_on, ivy, "how are you?")
+    answer.message.react(ivy, "❌")
+    scene_on.discord.deleted.wait(message_id=answer.id)
+
+
 def test_danger_gets_the_fixed_answer_and_alerts_no_server(scene_on):
     scene, fay = scene_on, scene_on.guild.add_member("fay")
     sent = len(scene.discord.sent)
@@ -177,3 +184,32 @@ def test_nobody_is_told_twice_in_a_day_however_many_others_write():
         told += [second] * limit.take(1, second)
         limit.take(second + 2, second)
     assert told == [0, DAY]
+
+
+def test_notes_given_in_a_dm_stay_there_and_can_be_deleted_with_the_switch_off(scene):
+    ana, admin = scene.ana, scene.admin
+    bot = scene.start(env=ON)
+    scene.slash("remember", by=ana, note="my locker number is 1234")
+    answer_to(scene, ana, "remember that my locker number is 7781")
+    command(scene, ana, "remember", note="my parrot is called Zorblat")
+    assert bot.stop() == 0
+
+    bot = scene.start(env=ON)
+    answer_to(scene, ana, "what is my parrot called?")
+    assert "Zorblat" in scene.model.prompts[-1]
+    answer_to(scene, ana, "what is my locker number?")
+    assert "7781" in scene.model.prompts[-1] and "1234" not in scene.model.prompts[-1]
+    asked = len(scene.model.prompts)
+    answer_to(scene, admin, "what is my locker number?")
+    scene.discord.sent.wait(reply_to=scene.ping("what is my locker number?").id)
+    assert not any("7781" in prompt for prompt in scene.model.prompts[asked:])
+    assert bot.stop() == 0
+
+    scene.start()
+    assert "7781" in command(scene, ana, "memories")
+    next(iter(scene.discord.direct_channel(ana).messages.values())).delete()
+    listed = command(scene, ana, "memories")
+    assert "Zorblat" in listed and "7781" not in listed
+    command(scene, ana, "optout")
+    assert "Zorblat" not in command(scene, ana, "memories")
+    assert "1234" in scene.slash("memories", by=ana)
