@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 import pytest
 
 from adapters.discord.direct_messages import MAX_CHECKS_AT_ONCE, NOT_A_MEMBER, SWITCHED_OFF
@@ -84,6 +85,15 @@ def test_a_cross_mark_removes_the_bots_message_from_a_dm(scene_on):
     scene_on.discord.deleted.wait(message_id=answer.id)
 
 
+def test_one_persons_many_dms_meet_the_reply_limit_and_cost_others_nothing(scene_on):
+    scene, jo = scene_on, scene_on.guild.add_member("jo")
+    for thing in ("tea", "rain", "jazz", "chess", "bread", "trains"):
+        answer_to(scene, jo, f"do you like {thing}?")
+    extra = scene.discord.direct_message(jo, "do you like snow?")
+    scene.bot.wait_for("decision", message_id=extra.id, reason="rate_limited")
+    answer_to(scene, scene.guild.add_member("kim"), "do you like snow?")
+
+
 def test_danger_gets_the_fixed_answer_and_alerts_no_server(scene_on):
     scene, fay = scene_on, scene_on.guild.add_member("fay")
     sent = len(scene.discord.sent)
@@ -124,6 +134,16 @@ def test_a_check_that_discord_fails_is_not_held_against_the_member(scene_on):
     scene.discord.direct_message(hal, "hello there?")
     scene.bot.wait_for("dm.check_failed")
     answer_to(scene, hal, "are you there now?")
+
+
+def test_a_real_model_answers_dms_without_a_thread_for_each_person(scene, tiny_gguf):
+    process = psutil.Process(scene.start(gguf=tiny_gguf, env=ON).pid)
+    answer_to(scene, scene.ana, "how are you today?")
+    threads = process.num_threads()
+    people = [scene.guild.add_member(name) for name in ("ben", "cleo", "dev")]
+    for member in people:
+        assert answer_to(scene, member, "what is your favourite song?").content
+    assert process.num_threads() < threads + len(people)
 
 
 def test_among_many_servers_and_shards_a_check_takes_few_requests(scene):
