@@ -59,7 +59,8 @@ def test_a_members_dm_is_answered_from_its_own_context_alone(scene_on):
     assert not scene.discord.reactions.where(guild_id=0)
     assert not scene.bot.events("nickname.failed")
     assert "Zorblat" not in json.dumps(scene.bot.log)
-    assert "ago" in command(scene, cleo, "why")
+    assert "spoke" in command(scene, cleo, "why")
+    assert "spoke" not in command(scene, scene.admin, "why")
 
 
 def test_edits_and_deletions_keep_their_order_while_the_check_is_under_way(scene_on):
