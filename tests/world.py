@@ -38,11 +38,12 @@ class LogFile:
 class World:
     """Two guilds. Unless a test says otherwise it neither reacts nor speaks unprompted."""
 
-    def __init__(self, seed=1, start=NOON, model=None, reader=None, **settings):
+    def __init__(self, seed=1, start=NOON, model=None, reader=None, vision=None, **settings):
         self.seed, self.log, self.feeds = seed, [], {}
         self.runtime = InlineRuntime(start)
         self.clock = self.runtime.clock
         self.model, self.reader = model or ScriptedModel(), reader or ScriptedModel()
+        self.vision = vision
         self.chat, self.store = RecordingChat(self.clock), MemoryStore()
         defaults = {
             "channels": [GENERAL, FORUM, ELSEWHERE],
@@ -68,7 +69,7 @@ class World:
             assert not self.events("subscriber.failed")
 
     def _start(self):
-        routes = route_table(Models(self.model, self.reader))
+        routes = route_table(Models(self.model, self.reader, vision=self.vision))
         self.guilds, self.models, _, self._stop = supervise(self.runtime, routes, _raise)
         self.ports = GuildPorts(
             GuildKind.DISCORD,

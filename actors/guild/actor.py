@@ -1,12 +1,13 @@
 """The actor that lives in one guild. It never blocks, and wakes only for mail or a due time."""
 
 import math
-from functools import partial
+from functools import cached_property, partial
 from typing import assert_never
 
 from actors import events, requests
 from actors.guild import controls, feed_sharing, ignoring, reports
 from actors.guild.arrivals import Arrivals
+from actors.guild.catch_up import CatchUps
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
 from actors.guild.feedback import Feedback, stop_hushed_talk
@@ -149,6 +150,10 @@ class GuildActor(Actor[events.GuildMessage]):
         self._apply_settings()
         keep_nickname(self._context, self._tasks)
 
+    @cached_property
+    def _catch_ups(self) -> CatchUps:
+        return CatchUps(self._context, self._tasks)
+
     def _on_reaction(self, reaction: events.ReactionChanged) -> None:
         if self._feedback is None:
             removal = Removal(self._context, self._tasks, self._outcomes, self._eraser)
@@ -175,7 +180,8 @@ class GuildActor(Actor[events.GuildMessage]):
             case requests.GetStats():
                 ask.respond(reports.stats(self._outcomes))
             case requests.CatchUp():
-                ask.respond(Answer("Nothing has been counted."))
+                self._open_asks.append(ask)
+                self._catch_ups.on_request(request, ask)
             case _ if isinstance(request, NoteRequest):
                 self._open_asks.append(ask)
                 self._notes.on_request(request, ask)

@@ -4,7 +4,6 @@ from typing import assert_never
 
 from actors import requests
 from actors.guild import pausing, setting_changes
-from actors.guild.pausing import LONGEST_PAUSE as LONGEST_PAUSE
 from models.chat import consent
 from models.guild.guild import Guild
 from models.guild.state import GuildState

@@ -27,6 +27,11 @@ _REVISIONS_KEPT_FOR = 10 * MINUTE  # far longer than any fetch may take
 # Whatever the host's defaults say, a DM gets answers and nothing else, and nobody is told of it.
 _IN_DIRECT_MESSAGES = {
     "chattiness": 0,
+    "open_topics": False,
+    "engage_members": False,
+    "reaction_probability": 0,
+    "scheduled_reaction_probability": 0,
+    "pictures": False,
     "channel_settings": {},
     "feeds": (),
     "danger_alert_channel": None,

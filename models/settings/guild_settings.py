@@ -142,7 +142,7 @@ class GuildSettings(BaseModel):
     )
     danger_alert_channel: OptionalId = Field(
         None,
-        description="Id of a moderators' channel that is sent a link to talk of suicide or self-harm",
+        description="Id of a moderators' channel that gets a link to talk of suicide or self-harm",
     )
     shadow: bool = Field(
         False, description="Trial mode: the bot decides and logs as usual, but posts nothing"

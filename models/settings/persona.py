@@ -97,7 +97,3 @@ MIKU = Persona(
         Example("how many legs does a spider have?", "Eight! Imagine the dance moves."),
     ),
 )
-
-
-def in_full(persona: Persona) -> Persona:
-    return persona
