@@ -59,7 +59,7 @@ def serve(flags: Flags) -> None:
 
 
 @app.command()
-@options.shared(*options.MODEL, *options.FILES, *options.PANEL)
+@options.shared(*options.MODEL, *options.VISION, *options.FILES, *options.PANEL)
 def sandbox(flags: Flags) -> None:
     """Try the bot in the terminal, without Discord."""
     from adapters.cli.sandbox import run_sandbox

@@ -15,6 +15,7 @@ from adapters.panel.sign_in import TOKEN_FILE, chosen_token, is_loopback, listen
 from adapters.storage.database import database_url, file_of, looking_into
 from adapters.storage.faults import explained
 from adapters.storage.schema import guilds
+from models.chat.messages import DIRECT_MESSAGES
 from models.errors import GuildmateError
 from models.guild.state import GuildState
 from models.settings.guild_settings import Values
@@ -64,7 +65,9 @@ def _stored_rows(url: sa.URL) -> list[tuple[int, str]] | None:
     with looking_into(url) as connection:
         if not path and not sa.inspect(connection).has_table(guilds.name):
             return None
-        query = sa.select(guilds.c.guild_id, guilds.c.state).where(guilds.c.removed_at.is_(None))
+        query = sa.select(guilds.c.guild_id, guilds.c.state).where(
+            guilds.c.removed_at.is_(None), guilds.c.guild_id != DIRECT_MESSAGES
+        )
         return [(row.guild_id, row.state) for row in connection.execute(query)]
 
 
