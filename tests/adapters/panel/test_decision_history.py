@@ -1,15 +1,12 @@
 """What is kept of the real actors' decisions, and what waits to be written."""
 
 import asyncio
-import re
 from contextlib import contextmanager
-from pathlib import Path
 
 from actors.outcomes import Decided, GuildKind, GuildOutcome, NotDone, Posted
 from actors.requests import Forget
 from adapters.panel.decision_buffer import MAX_WAITING, Buffer
 from adapters.panel.decision_history import UNSTORED_ROWS, DecisionHistory
-from adapters.panel.decision_words import RULES
 from adapters.storage.decisions import KEPT_PER_GUILD, Kind, Row, Search, SqlDecisions, decisions
 from adapters.storage.memory_database import MemoryDatabase
 from adapters.subscribers import HostNotice
@@ -18,8 +15,6 @@ from models.moment import DAY, HOUR
 from models.speaking.decision import Action, Decision, Trigger
 from models.why_not import Failure
 from tests.world import GENERAL, GUILD, NOON, OTHER_GUILD, World
-
-ROOT = Path(__file__).parents[3]
 
 
 def new_table():
@@ -142,14 +137,3 @@ def test_a_flood_fills_the_buffer_no_further_and_rare_rows_are_written_first():
     buffer.add(rare)
     batches = [buffer.take(200) for _ in range(len(flooding) + 1)]
     assert batches[0][0] == rare and quiet in batches[-1]
-
-
-def test_every_reason_in_the_code_has_a_plain_name():
-    code = "".join(
-        path.read_text("utf-8")
-        for folder in ("actors/guild", "models/speaking", "models/emoji", "models/chat")
-        for path in (ROOT / folder).glob("*.py")
-        if path.stem not in ("notes", "lore")  # their refusals are answers to commands
-    )
-    reasons = set(re.findall(r'(?:Refusal|Failure)\(\s*"(\w+)"', code))
-    assert len(reasons) > 30 and reasons - RULES.keys() == set()

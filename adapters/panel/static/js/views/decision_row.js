@@ -20,7 +20,7 @@ const OUTCOMES = {
 };
 const DAY = new Intl.DateTimeFormat([], { day: "numeric", month: "short", year: "numeric" });
 
-export function decisionRow(row, withServer) {
+export function decisionRow(row) {
   return el(
     "li",
     el(
@@ -31,8 +31,8 @@ export function decisionRow(row, withServer) {
     ),
     el(
       "div.where",
-      withServer && el("bdi", row.guild ?? `Server ${row.guild_id}`),
-      row.channel_id && el("bdi", row.channel ? `#${row.channel}` : `Channel ${row.channel_id}`),
+      el("bdi", row.guild ?? `Server ${row.guild_id}`),
+      row.channel_id && el("bdi.muted", row.channel ? `#${row.channel}` : "Unknown channel"),
       row.thread_id && el("span.muted", "in a thread"),
     ),
     el(

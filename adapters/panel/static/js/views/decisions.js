@@ -55,10 +55,7 @@ async function show({ body, guildId, signal }) {
     newer.disabled = !pages.length;
     older.disabled = !nextPage;
     update(light, !error && stateBadge(frozen, pages.length));
-    update(
-      list,
-      rows.map((row) => decisionRow(row, !guildId)),
-    );
+    update(list, rows.map(decisionRow));
     update(nothing, !error && !rows.length && nothingFound(query));
     if (error) return null;
     form.offerRules(answer.rules);
