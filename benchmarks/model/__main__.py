@@ -5,13 +5,18 @@ from rich.console import Console
 from rich.table import Table
 
 from adapters.llm.files.fetch import fetch_model
-from benchmarks.model import danger, gateway, picks, quality, replies
+from benchmarks.model import danger, gateway, picks, pictures, quality, replies
 from benchmarks.model.baseline import Baseline
 from benchmarks.model.messages import chat_messages
 from models.errors import GuildmateError
 from tests.reading_sets import emoji_sets
 
-SPEED = {"picks": picks.measure, "replies": replies.measure, "gateway": gateway.measure}
+SPEED = {
+    "picks": picks.measure,
+    "replies": replies.measure,
+    "gateway": gateway.measure,
+    "pictures": pictures.measure,
+}
 
 
 def main():

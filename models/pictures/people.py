@@ -7,7 +7,7 @@ LEFT_OUT = "…"
 _WORD = r"[^\W\d_][\w'’-]*"
 _CAPITALISED = r"(?![a-z])" + _WORD
 _NAME = re.compile(
-    rf"(?<![\w'’-]){_CAPITALISED}(?:(?: | (?:van|von|de|da|bin|of|the) ){_CAPITALISED})*"
+    rf"(?<![\w'’-]){_CAPITALISED}(?:(?: | (?:van|von|de|da|bin|of) ){_CAPITALISED})*"
     rf"|\b(?:named|called|known as|name is|identified as) {_WORD}(?: {_CAPITALISED})*"
 )
 _OFFICE = re.compile(r"\b(?:president|prime minister|pope|chancellor|ceo|founder)\b", re.I)
@@ -28,7 +28,7 @@ _PERSON = re.compile(
     re.I,
 )
 _ASKS_WHO = re.compile(
-    r"(?i:\b(?:who\w*|names?|called|celeb\w*|famous|recogni[sz]e|identify|looks? like"
+    r"(?i:\b(?:who(?:s|se|m)?|names?|called|celeb\w*|famous|recogni[sz]e|identify|looks? like"
     r"|qui[eé]n(?:es)?|qui|quem|wer|wie is|chi|kto|kim|vem|siapa|кто|хто)\b|誰|谁|だれ|누구)"
     r"|\b(?i:is (?:this|that|it|he|she)) (?:[A-Z]|(?:me|you|my)\b)"
 )
