@@ -22,10 +22,10 @@ def test_pictures_from_the_switch_to_a_reaction_and_an_answer(scene, small_gguf)
     def reaction_to(message):
         return scene.discord.reactions.wait(message_id=message.id, timeout=120).emoji
 
-    def answer_about(message):
-        question = f"{scene.guild.me.mention} what's this?"
+    def answer_about(message, words):
+        question = f"{scene.guild.me.mention} {words}"
         asked = general.post(scene.admin, question, reply_to=message)
-        return scene.discord.sent.wait(reply_to=asked.id, timeout=180).content.lower()
+        return scene.discord.sent.wait(reply_to=asked.id, timeout=90).content.lower()
 
     earlier = post()
     scene.expect_reaction()
@@ -47,11 +47,11 @@ def test_pictures_from_the_switch_to_a_reaction_and_an_answer(scene, small_gguf)
     assert len(media.requests) == 3
 
     media.expire_links()
-    assert "can't see" in answer_about(bomb).replace("’", "'").replace("cannot", "can't")
+    assert "can't see" in answer_about(bomb, "what's this?").replace("’", "'").replace("cannot", "can't")
     assert bot.events("picture.unseen")[-1]["reason"] == "picture_gone"
 
     media.expire_links(*earlier.parts["attachments"])
-    answer = answer_about(earlier)
+    answer = answer_about(earlier, "what is in this picture?")
     assert "cat" in answer or "kitt" in answer
 
     scene.slash("guildmate settings", key="pictures", value="false")
