@@ -98,6 +98,7 @@ RULES = {
     "guild.changed": "Changed by a command or in the panel",
     "guild.joined": "Added to the server",
     "hello.sent": "The bot introduced itself",
+    "hello.failed": "The bot could not introduce itself",
     "timer.failed": "A timer failed",
     "guild.unavailable": "Discord had an outage in this server",
     "flood.skimmed": "Too many messages to look at each",

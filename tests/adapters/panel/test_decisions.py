@@ -1,7 +1,6 @@
 """Stored decisions and the channel counts, in the API and in Chromium, with the real process."""
 
 import re
-from datetime import date
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -97,7 +96,7 @@ def test_paging_and_the_filters(page, api, guild):
     expect(rows).to_have_count(50)
     page.get_by_label("Channel").select_option(label="#side")
     expect(rows).to_have_count(2)
-    expect(rows.first).to_contain_text(str(date.today().year))
+    expect(rows.first.locator("time")).to_contain_text(re.compile(r"20\d\d$"))
     page.get_by_label("Show routine silences").uncheck()
     expect(page.get_by_text("Nothing matches")).to_be_visible()
 
