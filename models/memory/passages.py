@@ -25,6 +25,7 @@ _HEADING_CHARACTERS = 150
 _SHORT_ITEM = 30  # items such as "apples" say nothing apart from their list
 _ANSWER_PARAGRAPHS = 3  # a question in a story must not stand over the rest of the chapter
 
+_SPOILER_MARK = "||"
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _RULER = re.compile(r"[-=*_~|:\s]+")
@@ -144,7 +145,7 @@ class _Outline:
             self._question, self._answers = line[label.end() if label else 0 :], 0
         elif bold and is_short and line[-1] not in ".!" and not self._awaits_answer():
             self._start_section(7, line)
-        elif line.startswith("|"):
+        elif line.startswith("|") and not line.startswith(_SPOILER_MARK):
             self._read_row([cell.strip() for cell in line.strip("|").split("|")])
         elif self._items and (indented or (is_open and not item)):
             self._items.append(line if len(self._items[-1]) > PASSAGE_BYTES else self._join(line))
@@ -207,10 +208,19 @@ class _Outline:
         if self._question or (nearest and is_question(nearest[-1])):
             nearest = [self._question or nearest[-1]]
         heading = " > ".join(nearest)[-_HEADING_CHARACTERS:]
-        for piece in _pieces(text):
+        for piece in _with_whole_spoilers(_pieces(text)):
             if len(self.passages) >= MAX_PASSAGES:
                 raise InputError(TOO_MANY_PASSAGES)
             self.passages.append(Passage(piece, heading))
+
+
+def _with_whole_spoilers(pieces: Iterator[str]) -> Iterator[str]:
+    """A spoiler that was cut in two stays hidden in both parts."""
+    mark = ""
+    for piece in pieces:
+        opened = mark + piece
+        mark = _SPOILER_MARK * (opened.count(_SPOILER_MARK) % 2)
+        yield opened + mark
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 
 import pytest
 from PIL import Image
@@ -101,6 +102,12 @@ def test_passages_are_short_and_lose_no_text(text):
     assert max(len(each.text.encode()) for each in passages) <= PASSAGE_BYTES
     kept = "".join(each.text for each in passages)
     assert kept.replace(" ", "") == "".join(text.replace("#", "").split())
+
+
+def test_a_spoiler_stays_marked_when_it_is_cut():
+    passages = shown(f"||{'The king dies. ' * 70}Sadly.||".encode())
+    assert len(passages) == 3
+    assert all(re.fullmatch(r"\|\|[^|]+\|\|", each) for each in passages)
 
 
 def test_facts_written_one_to_a_line_become_one_passage_each():
