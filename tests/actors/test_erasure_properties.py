@@ -1,4 +1,4 @@
-"""Random orders of posts, pictures, notes, lore, edits, deletions, opt-outs, restarts and results."""
+"""Random orders of posts, notes, lore, edits, deletions, opt-outs, restarts and results."""
 
 import itertools
 import re
