@@ -79,9 +79,7 @@ def change_channel(guild: Guild, channel_id: int, values: Values) -> str:
     values = {setting_key(key): value for key, value in values.items()}
     for key in values.keys() - ChannelSettings.model_fields.keys():
         allowed = listed(ChannelSettings.model_fields)
-        raise InputError(
-            f"{key[:80]}: a channel cannot have its own. Only these can differ by channel: {allowed}."
-        )
+        raise InputError(f"{key[:80]}: a channel cannot have its own. Only {allowed} can differ.")
     cleared = {key for key, value in values.items() if _follows_server(value)}
     given = {key: value for key, value in values.items() if key not in cleared}
     table: dict[int, dict[str, Any]] = {

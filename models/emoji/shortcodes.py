@@ -1,5 +1,6 @@
 """Emoji by the names that people know from Discord."""
 
+import re
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -60,6 +61,9 @@ def emoji_named(name: str) -> str | None:
 
     typed, name = name, name.lower()
     name = name[:-6] if name[-6:-1] == "_tone" else name
+    if re.fullmatch("flag_[a-z]{2}", name):
+        flag = "".join(chr(ord("🇦") + ord(letter) - ord("a")) for letter in name[-2:])
+        return flag if emoji.is_emoji(flag) else None
     if name in _DISCORD_NAMES:
         return _DISCORD_NAMES[name]
     codes = (f":{each}:" for each in (typed, name, f"{name}_face", f"face_with_{name}"))

@@ -46,7 +46,9 @@ def test_clear_sleep_hours_are_taken(world, typed):
 def test_discords_shortcodes_and_the_servers_own_names_are_banned(world):
     world.set(banned_emoji=":fingers_crossed: :Slight_Smile:, cry :upside_down: :pog: <:joy:5>")
     assert set(setting(world, "banned_emoji")[0]) == {"🤞", "🙂", "😢", "🙃", "pog", "joy"}
-    assert emoji_named("thumbsup_tone3") == "👍"
+    assert (emoji_named("thumbsup_tone3"), emoji_named("flag_jp")) == ("👍", "🇯🇵")
+    world.set(banned_emoji=":thumbsup::skin-tone-2:")
+    assert setting(world, "banned_emoji")[0] == ["👍"]
 
 
 def test_what_an_earlier_release_took_still_loads_and_its_names_now_ban():
