@@ -30,19 +30,6 @@ NOT_A_MEMBER = (
     "server that you share, or send it a link to any message there."
 )
 
-# On top of the host's [defaults]. A DM gets an answer, so a reaction as well would be noise.
-_ONLY_ANSWERS = {
-    "chattiness": 0,
-    "open_topics": False,
-    "engage_members": False,
-    "feeds": (),
-    "reaction_probability": 0,
-    "scheduled_reaction_probability": 0,
-    "pictures": False,
-    "danger_alert_channel": None,
-    "mood_in_nickname": False,
-    "nickname_follows_persona": False,
-}
 _WHILE_OFF = {"memory": False, "rotate_moods": False}
 _SERVER_LINK = re.compile(r"discord(?:app)?\.com/channels/([1-9]\d{0,18})/", re.ASCII | re.I)
 
@@ -63,8 +50,7 @@ class DirectMessages:
     ) -> None:
         self._on, self._guilds = switched_on, guilds
         self._chat, self._clock = chat, clock
-        values = _ONLY_ANSWERS if switched_on else _ONLY_ANSWERS | _WHILE_OFF
-        file = replace(ports.file, guilds={DIRECT_MESSAGES: values})
+        file = replace(ports.file, guilds={DIRECT_MESSAGES: {} if switched_on else _WHILE_OFF})
         self._ports = replace(ports, kind=GuildKind.DIRECT, file=file)
         self._shadow = file.resolve(DIRECT_MESSAGES, {}).shadow
         self._membership = Membership(chat, traffic, clock)
