@@ -132,7 +132,9 @@ def replay(
 
 @app.command("model")
 def fetch(
-    name: Annotated[str, typer.Argument(help="A preset, reader, a path or owner/repo:file.")],
+    name: Annotated[
+        str, typer.Argument(help="A preset, reader, vision, a path or owner/repo:file.")
+    ],
 ) -> None:
     """Fetch a model if needed, and print the path of its GGUF."""
     from adapters.llm.files.fetch import fetch_model

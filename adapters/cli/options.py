@@ -13,7 +13,7 @@ _METAVAR_AND_HELP = {  # one without a metavar is a switch
     "model": ("NAME", "A GGUF path, owner/repo:file.gguf, or tiny, small, medium, large."),
     "model_url": ("URL", "A llama-server or OpenAI-compatible server."),
     "reader": ("FILE", "The reader's GGUF, or none. By default it is fetched once."),
-    "vision_model": ("NAME", "The GGUF that describes pictures. Default: SmolVLM."),
+    "vision_model": ("NAME", "The GGUF that describes pictures, or none. Default: SmolVLM."),
     "vision_projector": ("NAME", "The projector (mmproj) GGUF that goes with --vision-model."),
     "threads": ("N", "CPU threads for the model."),
     "config": ("FILE", "The settings file. Default: guildmate.toml."),

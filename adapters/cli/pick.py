@@ -5,6 +5,7 @@ import math
 import random
 import sys
 from collections import deque
+from dataclasses import replace
 from functools import partial
 
 from actors.inference.jobs import Priority, Terms
@@ -17,6 +18,7 @@ from adapters.logs import event_log
 from models.chat.conversation import RECENT_EMOJI
 from models.emoji.policy import against_content, settle_on
 from models.emoji.ranking import rank
+from models.emoji.shortcodes import with_named_emoji
 from models.errors import GuildmateError
 from models.reading.reading import Reading
 from models.why_not import WhyNot
@@ -29,11 +31,12 @@ Pending = asyncio.Queue[Reading | WhyNot] | None  # None for a line without text
 
 def run_pick(config: Config) -> None:
     event_log.configure()
-    asyncio.run(_pick_all(config, open_models(config.host, "small")))
+    asyncio.run(_pick_all(config, replace(open_models(config.host, "small"), vision=None)))
 
 
 async def _pick_all(config: Config, models: Models) -> None:
     settings = config.file.resolve(0, {})
+    banned = with_named_emoji(settings.banned_emoji)
     pending: asyncio.Queue[Pending | type[EOFError]] = asyncio.Queue(_UNDER_WAY)
     async with running(models, config.host.model_hang_seconds) as actors:
 
@@ -56,7 +59,7 @@ async def _pick_all(config: Config, models: Models) -> None:
                     raise GuildmateError(f"Line {line} got no emoji. {outcome.detail}")
                 choice = isinstance(outcome, Reading) and (
                     against_content(outcome)
-                    or settle_on(rank(outcome, settings.banned_emoji), settings, recent, rng)
+                    or settle_on(rank(outcome, banned), settings, recent, rng)
                 )
                 emoji = choice if isinstance(choice, str) else ""
                 recent.append(emoji)

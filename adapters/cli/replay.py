@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from actors.inference.router import Models
 from adapters.config.loading import Config
@@ -31,7 +32,7 @@ def run_replay(
         from adapters.llm.factory import open_models
 
         sum(1 for _ in read_log())  # a bad line is found before minutes are spent
-        models = open_models(config.host, "small")
+        models = replace(open_models(config.host, "small"), vision=None)
     player = Player(file, models, seed)
     if as_json:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

@@ -30,7 +30,7 @@ _CLOSING_SECONDS = 1.5
 
 _NOT_STORED = Failure(
     "not_stored",
-    "That applies now, but the bot could not save it in its database, so a restart may undo it. "
+    "That applies now, but the bot could not store it, so a restart may undo it. "
     "The bot keeps trying.",
 )
 
