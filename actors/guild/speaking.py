@@ -24,7 +24,7 @@ MAX_CHANNELS_AT_ONCE = 20
 _ROOM_TO_CHAT = 0.5
 _TALKING = Mode.FULL, Mode.TALK_ONLY
 
-_TOLD_TO_STOP = Refusal("told_to_stop", "A member told the bot to stop, so it stopped talking.")
+_TOLD_TO_STOP = Refusal("told_to_stop", "The bot was told to stop, so it stopped talking.")
 _FILLER = Refusal("filler", "That was a laugh, a nod or the like, which needs no answer.")
 _WRITING = Refusal("already_writing", "The bot was already writing a message in that channel.")
 _NOWHERE = Refusal(
