@@ -86,9 +86,9 @@ def _read(facts: Facts) -> list[str | None]:
         lines += [
             "Messages in the channels that the admins have chosen. Elsewhere, only a message that "
             "mentions the bot.",
-            "For `/catchup`, a channel's recent messages, which it sums up for whoever asked.",
             "Reactions and who is typing in those channels, and perhaps whether members who "
             "talked lately are online and what they play or listen to.",
+            "For `/catchup`, a channel's recent messages, which it sums up for whoever asked.",
         ]
     if not settings and facts.reads_here:
         lines.append("The settings here cannot be checked just now, so pictures may be read too.")
@@ -118,7 +118,7 @@ def _kept(facts: Facts) -> list[str | None]:
     return [
         "Recent messages for about a day, and recent talkers' names for 3 days, in memory only.",
         notes,
-        "The ids of members who opted out, whom admins have it ignore, or whom it greeted today.",
+        "The ids of members who opted out or back in, whom it ignores, or whom it greeted today.",
         "Which server you last wrote in, in memory only, to know a member's direct message."
         if host.direct_messages
         else None,

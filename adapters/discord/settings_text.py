@@ -7,6 +7,7 @@ from actors.requests import Answer
 from adapters.discord.interactions import one_line, plain
 from models.chat.names import answered_names
 from models.guild.status import SettingView
+from models.settings.describing import percent
 from models.settings.persona import Persona
 
 _SOURCES = {"default": "default", "file": "from the host's file", "changed": "changed here"}
@@ -36,10 +37,6 @@ def voice(persona: Persona, account_name: str) -> list[str]:
             for example in persona.examples
         ),
     ]
-
-
-def percent(share: float) -> str:
-    return f"{share * 100:g}%"
 
 
 def _setting(view: SettingView, alone: bool) -> str:

@@ -12,11 +12,11 @@ from adapters.actor_system import ActorSystem
 from adapters.discord.interactions import MAX_CHOICES, ask, current_settings, plain, require
 from adapters.discord.menus import Click, Control, Form, Screen, button
 from adapters.discord.permission_text import missing_permissions
-from adapters.discord.settings_text import percent
 from models.errors import InputError
 from models.guild.modes import Mode
 from models.guild.sleep_hours import zone_names
 from models.guild.status import GuildStatus
+from models.settings.describing import percent
 from models.settings.liveliness import Liveliness
 
 LIVELINESS_LABELS = {

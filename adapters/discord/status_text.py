@@ -22,11 +22,11 @@ def status(guild: discord.Guild | None, answer: Answer) -> str:
         plain(report.state_detail),
         "Shadow mode is on: the bot decides as usual, but posts nothing." if report.shadow else "",
         f"The bot has {report.budget_left} of {report.chattiness} unprompted messages left for "
-        "these 24 hours. Answers to members do not count.",
+        "these 24 hours. Answers do not count, nor do channels with a chattiness of their own.",
         *(
-            f"In {duration(report.timers[job])} the bot {does}."
-            for job, does in _TIMERS.items()
-            if job in report.timers and report.state == "awake"
+            f"In {duration(seconds)} the bot {does}."
+            for job, seconds in report.timers.items()
+            if (does := _TIMERS.get(job.removesuffix(f"_{report.id}"))) and report.state == "awake"
         ),
         "**Channels**",
         *map(_channel, report.channels),
@@ -41,8 +41,9 @@ def status(guild: discord.Guild | None, answer: Answer) -> str:
 def stats(answer: Answer) -> str:
     report = answer.stats
     assert report is not None
-    lines = [f"**The last {report.days} days**", *map(_counts, report.channels)]
-    if not report.channels:
+    active = [c for c in report.channels if c.said or c.reactions or c.thumbs_up or c.thumbs_down]
+    lines = [f"**The last {report.days} days**", *map(_counts, active)]
+    if not active:
         lines.append("The bot has not spoken or reacted in that time.")
     if report.favourite_emoji:
         counts = ", ".join(f"{emoji} {count}" for emoji, count in report.favourite_emoji[:10])

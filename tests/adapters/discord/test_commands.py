@@ -108,7 +108,9 @@ def test_mood_pause_and_status(room):
     assert "Paused for 2 hours" in room.slash("guildmate pause", duration="2h")
     status = room.slash("guildmate status")
     assert all(part in status for part in ("shy", "paused", room.general.mention, "12 of 12"))
+    assert "may react" not in status
     room.slash("guildmate resume")
+    assert "the bot may react to an earlier message." in room.slash("guildmate status")
     room.expect_reaction()
 
 
