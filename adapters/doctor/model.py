@@ -1,15 +1,20 @@
 """Loads the models, and times one pick and one reply through the inference actor."""
 
 import asyncio
+import io
+import queue
 import time
 from collections.abc import Callable
 from functools import partial
 
+from PIL import Image
+
 from actors.callbacks import Cancel, Done, Result
 from actors.guild.reactions import SECONDS_TO_REACT
 from actors.guild.reply_queue import SECONDS_TO_REPLY
+from actors.inference.actor import LOADING_SECONDS
 from actors.inference.jobs import Priority, Terms
-from actors.inference.port import ModelReady
+from actors.inference.port import JobDone, JobFailed, Model, ModelDied, ModelEvent, ModelReady
 from actors.inference.router import Models
 from adapters.actor_system import ActorSystem, running
 from adapters.config.loading import Config
@@ -19,7 +24,7 @@ from models.errors import GuildmateError
 from models.reading.reading import Reading
 from models.replies.cleaning import clean_reply
 from models.why_not import WhyNot
-from models.work import Completion, Line, ReadRequest, ReplyRequest
+from models.work import Completion, IdlePicture, Line, ReadRequest, ReplyRequest
 
 SLOW_PICK_SECONDS = 5
 SLOW_REPLY_SECONDS = 30
@@ -50,6 +55,40 @@ async def check_model(report: Report, config: Config, models: Models) -> None:
             await _check_pick(report, actors)
         with report.checking("reply"):
             await _check_reply(report, actors, config)
+    if models.vision and _is_set_up_for_pictures(config):
+        with report.checking("pictures"):
+            await asyncio.to_thread(_check_vision, report, models.vision)
+
+
+def _is_set_up_for_pictures(config: Config) -> bool:
+    """Otherwise the check would download a model that nobody has asked for."""
+    settings = (config.file.resolve(guild_id, {}) for guild_id in (0, *config.file.guilds))
+    return config.host.vision_projector is not None or any(each.pictures for each in settings)
+
+
+def _check_vision(report: Report, model: Model) -> None:
+    events: queue.SimpleQueue[ModelEvent] = queue.SimpleQueue()
+    file, name, began = io.BytesIO(), "", 0.0
+    Image.new("RGB", (512, 512), "red").save(file, "PNG")
+    model.start(events.put)
+    try:
+        while True:
+            match events.get(timeout=LOADING_SECONDS):
+                case ModelReady(name):
+                    began = time.monotonic()
+                    model.submit(0, IdlePicture(file.getvalue()))
+                case ModelDied(reason) | JobFailed(_, reason):
+                    raise GuildmateError(reason)
+                case JobDone():
+                    took = time.monotonic() - began
+                    report.ok("pictures", f"{name} described a picture in {took:.1f} s.")
+                    return
+    except queue.Empty:
+        raise GuildmateError(
+            "The vision model has hung. Try another with --vision-model."
+        ) from None
+    finally:
+        model.stop()
 
 
 async def _check_pick(report: Report, actors: ActorSystem) -> None:

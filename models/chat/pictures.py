@@ -26,7 +26,7 @@ _ABOUT_WRITING = re.compile(
 def with_pictures(message: ChatMessage, pictures: tuple[Picture, ...]) -> ChatMessage:
     """Their descriptions go among its extras, and so are shown and erased as its text is."""
     old, new = _label(message.pictures), _label(pictures)
-    if old in message.extras or new == _label(()):
+    if old in message.extras or not pictures:
         extras = message.extras.replace(old, new, 1)
     else:
         extras = f"{message.extras} [{new}]".strip()
@@ -88,6 +88,14 @@ def picture_just_before(
     else:
         return None
     return next((each for each in reversed(earlier) if each.pictures), None)
+
+
+def may_be_about_another_picture(
+    message: ChatMessage, lines: Sequence[ChatMessage], since: float
+) -> bool:
+    """Then "what's this?" is a new question, though the same words were answered at `since`."""
+    newer = (each for each in lines if each.time > since)
+    return any(each and each.pictures for each in (message, message.quoted, *newer))
 
 
 def _label(pictures: Sequence[Picture]) -> str:

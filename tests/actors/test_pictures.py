@@ -8,6 +8,7 @@ import pytest
 from actors import events
 from actors.inference.port import JobDone, JobFailed, ModelDied
 from actors.requests import Forget, Pause, SetOptOut
+from models.chat.pictures import with_pictures
 from models.pictures.picture import Picture
 from models.reading.reading import Asked
 from models.work import AskedPicture, Completion, IdlePicture
@@ -109,6 +110,12 @@ def test_a_photo_is_reacted_to_by_its_description_and_its_text(world):
     assert world.reader.requests[-1].text == f"look who woke up\n{CAT}"
     assert len(world.chat.reactions) == 2
     assert CAT not in str(world.log)
+
+
+def test_a_picture_is_marked_even_if_its_message_came_without_extras(world):
+    photo = with_pictures(world.earlier("ana", ""), attached(world)["pictures"])
+    world.route(events.MessagePosted(photo))
+    assert ask(world).quoted.text == f"[picture: {CAT}]"
 
 
 def test_a_gif_whose_preview_comes_late_gets_one_reaction(world):

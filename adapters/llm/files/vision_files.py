@@ -26,4 +26,8 @@ def fetch_vision(model: str, projector: str | None) -> tuple[Path, Path, int | N
     projector_file = fetch_model(projector or str(projector_path(VISION)), _REMEDY)
     if read_header(projector_file).architecture != "clip":
         raise InputError(f"{projector_file} is not a projector. {_REMEDY}")
-    return model_file, projector_file, _TILE if projector_file == projector_path(VISION) else None
+    return (
+        model_file,
+        projector_file,
+        _TILE if projector_file.name == projector_path(VISION).name else None,
+    )
