@@ -36,7 +36,8 @@ class LoreRecall:
         self.used_at = context.clock.now()
         self._load_if_needed()
         self.embedding.keep_up()
-        text = without_address(said, own_names(guild))
+        names = own_names(guild, task.message)
+        text = without_address(said, names)
         if not text:
             reading = Reading()
         elif context.models.embedder() and (reading is None or text != said.strip()):
@@ -45,7 +46,7 @@ class LoreRecall:
         if self._loading:
             await self._tasks.pause(task, self._loading, _SECONDS_TO_WAIT)
         recalled = self._index.recall(text, reading or Reading()) if self._index else ()
-        return tuple(with_names(passage, guild.settings.persona.name) for passage in recalled)
+        return tuple(with_names(passage, names[0]) for passage in recalled)
 
     def drop(self) -> None:
         if self._loading:

@@ -1,5 +1,6 @@
 """One server's passages in memory, and which of them a reply is shown."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,8 @@ from models.memory.recall import Floats, Index, highest
 from models.reading.reading import Asked, Reading
 
 # These were chosen on tests/data/lore/tuning.tsv.
-_FIT_FOR_QUESTION = 0.33
+_FIT_FOR_QUESTION = (0.2, 0.33)  # among one passage, and among many, where chance fits better
+_MANY_PASSAGES = 500
 _FIT_FOR_PERSONAL = 0.6
 _FIT_FOR_OTHER_TALK = 0.62
 _BEHIND_THE_BEST = 0.25
@@ -90,7 +92,7 @@ class LoreIndex:
         """Constant entries, then those called up by a key or by meaning, in their own order."""
         constant = self._constant_passages()
         fit = self._index.scores(text, reading.embedding).fit
-        wanted = dict.fromkeys(self._wanted(text, fit, _least_fit(text, reading)))
+        wanted = dict.fromkeys(self._wanted(text, fit, _least_fit(text, reading, len(fit))))
         others = (position for position in wanted if position not in constant)
         chosen = constant + self._within(RECALLED_TOKENS, others)[:RECALLED_PASSAGES]
         return tuple(dict.fromkeys(self._shown[at] for at in sorted(chosen, key=self._place)))
@@ -137,9 +139,10 @@ class LoreIndex:
         return self._trigger(position).order, position if position in self._entry_of else -1
 
 
-def _least_fit(text: str, reading: Reading) -> float:
+def _least_fit(text: str, reading: Reading, passages: int) -> float:
     if reading.asked in _ABOUT_THE_TALKERS:
         return _FIT_FOR_PERSONAL
     if reading.asked in _SEEKS_FACTS or _QUESTION.search(text):
-        return _FIT_FOR_QUESTION
+        few, many = _FIT_FOR_QUESTION
+        return few + (many - few) * min(1, math.log(max(1, passages), _MANY_PASSAGES))
     return _FIT_FOR_OTHER_TALK

@@ -208,7 +208,8 @@ class _Outline:
         if self._question or (nearest and is_question(nearest[-1])):
             nearest = [self._question or nearest[-1]]
         heading = " > ".join(nearest)[-_HEADING_CHARACTERS:]
-        for piece in _with_whole_spoilers(_pieces(text)):
+        are_paired = text.count(_SPOILER_MARK) % 2 == 0
+        for piece in _with_whole_spoilers(_pieces(text)) if are_paired else _pieces(text):
             if len(self.passages) >= MAX_PASSAGES:
                 raise InputError(TOO_MANY_PASSAGES)
             self.passages.append(Passage(piece, heading))

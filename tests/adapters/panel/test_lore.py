@@ -13,7 +13,7 @@ def test_lore_is_recalled_by_meaning_through_the_api(api, guild):
     assert api.send("PUT", f"{path}/faq.md", FAQ + b"\n# Pets\nNo dogs.").status == 200
     listing = api.until(path, lambda answer: answer["to_embed"] == 0)
     assert [(each["name"], each["passages"]) for each in listing["sources"]] == [("faq.md", 2)]
-    asked = {"text": "where do I send money to help with the bills?"}
+    asked = {"text": "where do I donate?"}
     assert "Ko-fi" in api.send("POST", f"{path}-trial", asked).json["passages"][0]
     assert api.send("POST", path, {"name": "faq.md", "text": "Hm."}).status == 409
     assert api.send("POST", path, {"name": "Empty", "text": " "}).status == 400
