@@ -32,7 +32,10 @@ class MemoryLore:
 
     def text(self, guild_id: int, name: str, done: Done[SourceText | None]) -> None:
         source, _ = self._of(guild_id).sources.get(source_key(name), (None, ()))
-        done(source and SourceText.of(source.name, source.kind, source.text, source.passages[0]))
+        if source is None:
+            done(None)
+        else:
+            done(SourceText.of(source.name, source.kind, source.text, source.passages[0]))
 
     def put(self, guild_id: int, source: LoreSource, done: Done[None]) -> None:
         self.remove(guild_id, source.name, lambda why_not: None)

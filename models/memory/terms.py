@@ -15,8 +15,8 @@ _STEM_LETTERS = 7
 _FILLER_WORDS = """
 a about am an and any anyone are as at be been but by can could did do does for from get had has
 have he her here hey hi him his how i if in is it its just know ll me my of ok on or our please re
-s she should so someone t tell that the their them there they this to us up ve was we were what whats
-when where which who why will with would you your
+s she should so someone t tell that the their them there they this to us up ve was we were what
+whats when where which who why will with would you your
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
 

@@ -18,10 +18,11 @@ export function lore(page) {
 async function show({ body, guildId, signal }) {
   const path = `guilds/${guildId}/lore`;
   const pathOf = (name) => `${path}/${encodeURIComponent(name)}`;
-  const [list, status, notice] = [el("div"), statusLine(), troubleNotice()];
+  const [list, status, notice] = [el("div.stack"), statusLine(), troubleNotice()];
   const refresh = latestOnly(
     (until = signal) => api(path, { signal: until }),
-    ({ message, sources }) => update(list, el("p.muted", message), sources.map(sourceRow)),
+    ({ message, sources }) =>
+      update(list, el("p.muted", message), el("div", sources.map(sourceRow))),
   );
 
   async function change(line, where, options) {
@@ -115,7 +116,7 @@ function entryForm(save) {
     field(name, "Name", "What it is about, such as Movie night."),
     field(text, "Text", "What the bot should know. Any member may be told this."),
     field(keys, "Keys", "Words that always bring it up, with commas between them."),
-    field(always, "Use in every reply", "This makes every reply a little slower."),
+    row(el("label", { for: always.id }, "Use in every reply"), "Replies get slower.", always),
     el("div.inline", el("button.primary", "Save entry"), cancel, status),
   );
   return { node, edit, isUnsaved: () => JSON.stringify(typed()) !== loaded };
