@@ -167,7 +167,7 @@ class SqlDecisions:
 
 
 def _find(search: Search, connection: sa.Connection) -> Found:
-    rows = [Row(*row) for row in connection.execute(_select(search))]
+    rows = [Row._make(row) for row in connection.execute(_select(search))]
     if search.guild_id is None:
         return Found(rows, [])
     reasons = sa.select(_c.reason).where(_c.guild_id == search.guild_id).distinct()
