@@ -22,13 +22,26 @@ steps = st.one_of(
     st.tuples(st.just("post"), people, channels, st.booleans(), st.none() | which),
     st.tuples(st.just("post"), people, channels, st.just(True), st.none()),
     st.tuples(st.sampled_from(["edit", "delete"]), which),
-    st.tuples(st.sampled_from(["opt_out", "opt_in", "delete_notes", "catch_up"]), people),
-    st.tuples(st.sampled_from(["tell", "remember", "ask_about_note", "show_picture"]), people),
-    st.tuples(st.sampled_from(["add_lore", "remove_lore", "finish_looking"])),
+    st.tuples(st.sampled_from(["opt_out", "opt_in"]), people),
     st.tuples(st.sampled_from(["forget", "restart", "react", "speak"])),
     st.tuples(st.sampled_from(["finish_reading", "finish_reply", "answer_call"]), which),
     st.tuples(st.sampled_from(["finish_readings", "answer_calls", "carry_out_calls"])),
     st.tuples(st.just("wait"), st.sampled_from([1, 15, 70])),
+)
+# Something is kept, asked about and erased, with each part of the work done or still held.
+pair = st.sampled_from(["ana", "ana", "ana", "ben"])
+progress = st.sampled_from([("let_it_finish",), ("let_it_start_writing",), ("finish_readings",)])
+keeping = st.tuples(st.sampled_from(["tell", "remember", "show_picture"]), pair)
+asking = st.tuples(st.sampled_from(["ask_about_note", "ask_about_note", "catch_up"]), pair)
+erasing = st.one_of(
+    st.tuples(st.sampled_from(["edit", "delete"]), st.integers(0, 2)),
+    st.tuples(st.sampled_from(["opt_out", "delete_notes"]), pair),
+    st.tuples(st.sampled_from(["forget", "remove_lore"])),
+)
+rounds = st.tuples(
+    st.tuples(st.just("opt_in"), pair),
+    *(keeping | st.just(("add_lore",)), progress, asking, progress),
+    *(erasing, steps, asking, progress),
 )
 
 
@@ -199,16 +212,34 @@ class Scenario:
             assert self.erased.isdisjoint(MARK.findall(texts[message_id]))
         self.seen["reactions"] = len(world.chat.reactions)
 
+    def let_it_start_writing(self):
+        for step in ("finish_readings", "answer_calls", "finish_looking") * 3:
+            self.run(step)
+
+    def let_it_finish(self):
+        for _ in range(3):
+            self.let_it_start_writing()
+            self.run("finish_reply", 0)
+        self.run("answer_calls")
+
     def drain(self):
-        for _ in range(30):
-            for step in (("finish_readings",), ("answer_calls",), ("finish_reply", 0)):
-                self.run("finish_looking")
-                self.run(*step)
+        for _ in range(10):
+            self.let_it_finish()
 
 
 @settings(max_examples=300)
 @given(st.lists(steps, min_size=15, max_size=60))
 def test_nothing_erased_is_used_every_command_is_answered_and_nothing_is_posted_twice(script):
+    play(script)
+
+
+@settings(max_examples=150)
+@given(st.lists(rounds, min_size=2, max_size=4))
+def test_the_same_holds_for_notes_lore_and_pictures_and_no_note_crosses_members(script):
+    play(itertools.chain(*script))
+
+
+def play(script):
     settings = {"reaction_probability": 1, "replies_per_minute": 60, "pictures": True}
     with World(vision=ScriptedVision(), **settings) as world:
         scenario = Scenario(world)
