@@ -34,7 +34,9 @@ VIEWS = {
     "settings": "#shadow",
     "decisions/{guild}": ".decisions li",
     "persona": "#character",
+    "lore": "#lore-name",
     "feeds": ".empty",
+    "host": ".row code",
     "decisions": ".decisions li",
     "playground": ".composer",
 }
