@@ -33,12 +33,6 @@ class Bot:
     def guilds(self) -> list[GuildSummary]:
         return self.actors.guilds.summaries(*_LISTED)
 
-    def labels(self) -> dict[int, str]:
-        """Each server's name, with its id if another server has that name too."""
-        names = {guild.info.id: guild.info.name for guild in self.guilds()}
-        uses = Counter(names.values())
-        return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in names.items()}
-
     def guild(self, guild_id: int | str, playground_too: bool = False) -> GuildSummary:
         guild = self.actors.guilds.summary(int(guild_id))
         kinds = (*_LISTED, GuildKind.PLAYGROUND) if playground_too else _LISTED
@@ -65,3 +59,10 @@ class Bot:
 
     async def setting_values(self, guild_id: int) -> dict[str, Any]:
         return {view.key: view.value for view in (await self.ask(guild_id, GetSettings())).settings}
+
+
+def labels_of(guilds: list[GuildSummary]) -> dict[int, str]:
+    """Each server's name, with its id if another server has that name too."""
+    names = {guild.info.id: guild.info.name for guild in guilds}
+    uses = Counter(names.values())
+    return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in names.items()}

@@ -12,7 +12,7 @@ from pydantic import Field
 from actors.guilds import GuildSummary
 from actors.note_requests import PreviewForget
 from actors.requests import Forget, GetStatus, SetChannel
-from adapters.panel.bot import Bot
+from adapters.panel.bot import Bot, labels_of
 from adapters.panel.wire import Fields, done, parse, read_object, reply
 from models.guild.guild import Mode
 from models.guild.status import GuildStatus
@@ -47,13 +47,13 @@ class GuildRoutes:
 
     async def _list(self, request: web.Request) -> web.Response:
         search = parse(Search, dict(request.query))
-        wanted, labels = _searchable(search.q), self._bot.labels()
-        names = {guild.info.id: _searchable(guild.info.name) for guild in self._bot.guilds()}
+        wanted, every = _searchable(search.q), self._bot.guilds()
+        names = {guild.info.id: _searchable(guild.info.name) for guild in every}
         # Guilds in trouble come first, or they would be lost among thousands.
         found = sorted(
             (
                 guild
-                for guild in self._bot.guilds()
+                for guild in every
                 if wanted in names[guild.info.id] or wanted == str(guild.info.id)
             ),
             key=lambda guild: (guild.health == "running", names[guild.info.id], guild.info.id),
@@ -62,6 +62,7 @@ class GuildRoutes:
         page = min(search.page, pages)
         shown = found[(page - 1) * search.per_page : page * search.per_page]
         guilds = await asyncio.gather(*(self._view(guild, search.status) for guild in shown))
+        labels = labels_of(every)
         guilds = [view | {"label": labels[int(view["id"])]} for view in guilds]
         listing = {"total": len(found), "page": page, "pages": pages, "guilds": guilds}
         gateway = self._bot.gateway

@@ -10,7 +10,7 @@ from http import HTTPStatus
 from typing import Any, Literal
 
 from actors.requests import React, Request, SharePost, SpeakNow
-from adapters.panel.bot import Bot
+from adapters.panel.bot import Bot, labels_of
 from adapters.panel.wire import ApiError
 
 MAX_UNFINISHED_IN_LANE = 4
@@ -121,7 +121,7 @@ class Rounds:
     async def _run(self, round_: Round) -> None:
         async with round_.lane.turn:
             if round_.state == "waiting":
-                labels = self._bot.labels()
+                labels = labels_of(self._bot.guilds())
                 round_.state, round_.total, left = "running", len(labels), iter(labels.items())
                 await asyncio.gather(*(self._work(round_, left) for _ in range(round_.lane.width)))
             if round_.unfinished:

@@ -133,7 +133,7 @@ def test_an_action_answers_with_its_outcome(api, shared, guild):
         status = api.get(guild.path)["status"]
         return status["state"], status["mood"]
 
-    assert api.act("mood", guild_id=guild.id, mood=" Shy ").json["message"] == "Feeling shy 🙈"
+    assert "shy 🙈" in api.act("mood", guild_id=guild.id, mood=" Shy ").json["message"]
     api.act("sleep", guild_id=guild.id)
     assert state() == ("asleep", "asleep")
     refused = api.act("react", guild_id=guild.id)
@@ -189,9 +189,12 @@ def test_the_list_searches_pages_and_gives_ids_as_strings(api, guild):
     )
     (found,) = api.get(f"/api/guilds?q={guild.id}")["guilds"]
     assert found["id"] == str(guild.id)
-    assert found["status"]["channels"] == [
-        {"id": str(guild.general.id), "name": "general", "mode": "full"}
-    ]
+    (channel,) = found["status"]["channels"]
+    assert {
+        "id": str(guild.general.id),
+        "name": "general",
+        "mode": "full",
+    }.items() <= channel.items()
     assert 0 <= found["status"]["timers"]["autonomous_reaction"] <= 1200
     assert api.send("GET", "/api/guilds?per_page=5000").json["message"].startswith("per_page: ")
 

@@ -23,7 +23,7 @@ def scripted(tmp_path_factory):
         scene.guild.path = f"/api/guilds/{scene.guild.id}"
         scene.api.change(scene.guild, persona={"name": "Rin", "description": "A loud drummer."})
         scene.ping(f"remember that {NOTE}")
-        assert "4471" in scene.discord.sent.wait().text
+        assert "4471" in scene.discord.sent.wait().content
         yield scene
 
 

@@ -6,6 +6,16 @@ import { icon } from "./icons.js";
 
 const PATIENCE_MS = 8000; // a bot that hangs refuses nothing
 
+/** Runs `request(signal)`, and gives up on a bot that does not answer. */
+export async function withinTime(request, signal) {
+  const patience = AbortSignal.timeout(PATIENCE_MS);
+  try {
+    return await request(signal ? AbortSignal.any([signal, patience]) : patience);
+  } catch (error) {
+    throw patience.aborted ? new Error(UNREACHABLE) : error;
+  }
+}
+
 /**
  * Polls with `refresh(signal)`. A first failure is thrown. After that `onTrouble` gets the reason
  * for each failure, and null for each success.
@@ -13,13 +23,12 @@ const PATIENCE_MS = 8000; // a bot that hangs refuses nothing
 export function keepCurrent(signal, seconds, refresh, onTrouble) {
   let isFirst = true;
   return poll(signal, seconds, async () => {
-    const patience = AbortSignal.timeout(PATIENCE_MS);
     try {
-      await refresh(AbortSignal.any([signal, patience]));
+      await withinTime(refresh, signal);
       onTrouble(null);
     } catch (error) {
       if (isFirst) throw error;
-      if (!signal.aborted) onTrouble(patience.aborted ? UNREACHABLE : error.message);
+      if (!signal.aborted) onTrouble(error.message);
     }
     isFirst = false;
   });

@@ -32,21 +32,23 @@ export function editor(store, keys, { label, display, warning }) {
     display(discard);
   }
 
-  /** Gives the answer, or the error. `send` may be called again, if the bot did not answer. */
+  /** Makes a change and reports on it. If the bot did not answer, `send` may be called again. */
   async function apply(send, success = "Saved.") {
     underWay += 1;
     tell(null);
-    const answer = await send().catch((error) => error);
+    const error = await send().then(
+      () => null,
+      (thrown) => thrown,
+    );
     underWay -= 1;
-    if (!(answer instanceof Error)) tell(el("span.good", success ?? answer.message));
-    else if (answer.message !== UNREACHABLE) tell(el("span.bad", answer.message));
+    if (!error) tell(el("span.good", success));
+    else if (error.message !== UNREACHABLE) tell(el("span.bad", error.message));
     else {
       const again = button("Try again", retry, "link");
       tell([el("span.bad", "Not saved, as the bot does not answer. "), again]);
       failed = () => apply(send, success);
     }
     show();
-    return answer;
   }
 
   function tell(content) {
@@ -63,8 +65,7 @@ export function editor(store, keys, { label, display, warning }) {
     const question = warning?.();
     if (question && !confirm(question)) return;
     source.focus(); // the button is about to go
-    await apply(() => Promise.all(keys.map(store.reset)), "Reset.");
-    show(true);
+    await apply(() => Promise.all(keys.map(store.reset)).then(() => display(true)), "Reset.");
   }
 
   store.listen(show);

@@ -1,7 +1,7 @@
 // One server's settings as the views use them: kept up to date, and saved in order.
 
 import { api } from "./api.js";
-import { keepCurrent } from "./current.js";
+import { keepCurrent, withinTime } from "./current.js";
 
 const SECONDS = 3;
 
@@ -10,6 +10,13 @@ export async function loadSettings(guildId, signal, onTrouble) {
   const path = `guilds/${guildId}`;
   const listeners = new Set();
   let queue = Promise.resolve();
+
+  /** Only an upload may take long. */
+  function ask(route, options = {}) {
+    const request = (until) => api(`${path}/${route}`, { ...options, signal: until });
+    return options.body ? request() : withinTime(request, options.signal);
+  }
+
   const store = {
     settings: null,
     listen(display, until) {
@@ -22,8 +29,8 @@ export async function loadSettings(guildId, signal, onTrouble) {
     /** One at a time, so that the last of several quick changes is the one that holds. */
     send(route, options) {
       const sent = queue.then(async () => {
-        const answer = await api(`${path}/${route}`, options);
-        store.settings = (answer.settings ? answer : await api(`${path}/settings`)).settings;
+        const answer = await ask(route, options);
+        store.settings = (answer.settings ? answer : await ask("settings")).settings;
         for (const display of listeners) display();
         return answer;
       });

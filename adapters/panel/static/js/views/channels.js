@@ -58,7 +58,7 @@ export function oneChannel(store, guild, signal) {
   const channels = visibleChannels(guild);
   if (!channels.length) return null;
   const select = choice({ "aria-label": "Channel", onchange: show }, channels);
-  const [rows, summary] = [el("div"), el("p.muted")];
+  const [rows, summary] = [el("div"), el("p.muted.intro")];
   let leaving = new AbortController();
 
   function show() {

@@ -6,6 +6,7 @@ import { words } from "../format.js";
 import { badge, card, heading } from "../parts.js";
 
 const ABOUT_MODELS = /model|reader|vision|threads|tokens|cache|gpu|calibrate/;
+const BUILT_IN = ["reader", "vision_model"];
 
 export async function host({ root, signal }) {
   const settings = Object.values((await api("host", { signal })).settings);
@@ -36,7 +37,7 @@ const hostRow = ({ key, value, source, description, variable }) =>
       el("p.muted", description),
       el("p.muted", el("code", key), " or ", el("code", variable)),
     ),
-    el("b", inWords(value)),
+    el("b", source === "default" && BUILT_IN.includes(key) ? "The built-in one" : inWords(value)),
   );
 
 function inWords(value) {

@@ -113,7 +113,7 @@ async function chat({ body, guildId, signal }) {
     ),
     card(
       "Your notes",
-      el("p.muted", "What you asked the bot to remember here. No server's notes or lore are used."),
+      el("p.muted.intro", "What you asked the bot to remember here. No server's notes or lore are used."),
       notes,
       el("p.muted.until-filled", noNotes),
     ),
