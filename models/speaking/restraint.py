@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender
+from models.chat.pictures import may_be_about_another_picture
 from models.chat.wording import wording
 from models.guild.guild import Guild
 from models.guild.moods import MOODS
@@ -143,6 +144,10 @@ def against_reply(
         answered is not None
         and abs(message.time - answered.time) <= BURST_WINDOW
         and hash(wording(message.text)) == answered.wording_hash
+        and not (
+            guild.settings.pictures
+            and may_be_about_another_picture(message, conversation.messages, answered.time)
+        )
     ):
         return Refusal("burst", "The bot has just answered the same words.")
     if message.sender is Sender.WEBHOOK:

@@ -167,6 +167,12 @@ def test_a_question_is_shown_the_picture_that_it_is_about(world, where):
     assert [type(each) for each in world.vision.requests] == [AskedPicture]
 
 
+def test_the_same_words_about_another_picture_are_answered_again(world):
+    for subject in (CAT, "a sofa"):
+        world.post("ana", "", **attached(world, subject))
+        assert subject in ask(world).quoted.text
+
+
 def test_an_unrelated_question_or_an_opted_out_members_picture_is_not_looked_at(world):
     photo = world.post("ana", "", **attached(world))
     ask(world, "how tall is mount everest?")

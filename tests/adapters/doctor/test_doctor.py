@@ -158,3 +158,11 @@ def test_among_thousands_of_servers_it_checks_some_and_says_so(scene, doctor):
     assert f"{2499 - SERVERS_BY_DEFAULT:,} more servers" in found("skip", "permissions")[0]
     assert len(scene.discord.requests) < 100 and scene.discord.invalid_requests == 0
     assert "View Channel" in doctor("--guild", last.id, config=config)("FAIL", "permissions")[0]
+
+
+def test_the_vision_model_is_tried_where_pictures_are_set_up(doctor):
+    (line,) = doctor(config="[defaults]\npictures = true")("ok", "pictures")
+    assert line.startswith("SmolVLM")
+    config = 'vision_model = "missing.gguf"\nvision_projector = "missing.gguf"'
+    (line,) = doctor(config=config)("FAIL", "pictures")
+    assert "--vision-model" in line
