@@ -47,6 +47,9 @@ export function withStatus(node, status) {
   return node;
 }
 
+export const field = (input, label, about) =>
+  el("div.field", el("label", { for: input.id }, label), el("p.muted", about), input);
+
 export const failure = (why) => empty("warning", "That could not be shown", why);
 
 export const empty = (iconName, title, ...advice) =>

@@ -60,7 +60,13 @@ function control({ key, type, choices, max_length: maxLength }, channels) {
     return { input, read: () => input.checked, write: (value) => (input.checked = value) };
   }
   if (key.endsWith("probability")) return slider();
-  if (choices) return plain(choice({}, choices.map((value) => [value, words(value)])));
+  if (choices)
+    return plain(
+      choice(
+        {},
+        choices.map((value) => [value, words(value)]),
+      ),
+    );
   if (key.endsWith("_channel")) return plain(choice({}, [["", "None"], ...channels]));
   if (maxLength > LONG_TEXT) return { ...plain(el("textarea", { rows: 6 })), isTyped: true };
   const numeric = type === "number" || type === "integer";

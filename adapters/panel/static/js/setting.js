@@ -17,9 +17,10 @@ const SOURCES = {
  * typed there too. `warning()` may give a question to ask before a reset.
  */
 export function editor(store, keys, { label, display, warning }) {
-  const [origin, status] = [el("span.origin"), statusLine()];
+  const [origin, status] = [el("span"), statusLine()];
   const reset = actionButton("Reset", undo, "link", { "aria-label": `Reset ${label}` });
-  const source = el("span.inline", { tabindex: -1, "data-settings": keys.join(" ") }, origin, reset);
+  const marks = { tabindex: -1, "data-settings": keys.join(" ") };
+  const source = el("span.inline", marks, origin, reset);
   let underWay = 0;
   let failed = null;
 

@@ -64,7 +64,12 @@ async function show({ body, guildId, name, total, signal }) {
     "section.card",
     el("div.card-head", el("h2", el("bdi", name)), state),
     row("React", "Picks a recent message and an emoji for it.", act("react", undefined, "primary")),
-    row("Speak", "Opens a topic, or shares a post from the server's feeds.", act("speak"), act("share")),
+    row(
+      "Speak",
+      "Opens a topic, or shares a post from the server's feeds.",
+      act("speak"),
+      act("share"),
+    ),
     row(
       "Mood",
       "Holds for at least an hour.",
@@ -147,12 +152,17 @@ const result = ({ guild_id: id, name, message }) =>
 function notDone(round) {
   const named = Object.values(inFull.get(round.id) ?? round.not_done).flat();
   const unnamed = round.answered - (round.counts.done ?? 0) - named.length;
-  const showAll = async () => inFull.set(round.id, (await api(`rounds/${round.id}`)).round.not_done);
+  const showAll = async () =>
+    inFull.set(round.id, (await api(`rounds/${round.id}`)).round.not_done);
   const more = `Show ${number(unnamed)} more`;
   return (
     named.length > 0 && [
       el("h3", "Not done in"),
-      el("div.not-done", { tabindex: 0, role: "group", "aria-label": "Not done in" }, named.map(result)),
+      el(
+        "div.not-done",
+        { tabindex: 0, role: "group", "aria-label": "Not done in" },
+        named.map(result),
+      ),
       unnamed > 0 && button(more, showAll, "small", { id: `more-${round.id}` }),
     ]
   );

@@ -44,7 +44,8 @@ export function channelModes(store, guild) {
     el("li", el("label", { for: select.id }, label), select),
   );
   const about =
-    "Where the bot only answers mentions, it reads nothing else. Where it is silent, it ignores those too.";
+    "Where the bot only answers mentions, it reads nothing else. " +
+    "Where it is silent, it ignores mentions too.";
   return el(
     "section.card",
     el("div.card-head", el("h2", "Channels"), source),
@@ -113,7 +114,10 @@ function pauseRow(guildId, channelId, signal) {
   async function refresh(until) {
     const guild = await api(`guilds/${guildId}`, { signal: until });
     const left = guild.status?.channels.find(({ id }) => id === channelId)?.paused_for;
-    update(about, left ? `Paused for another ${duration(left)}.` : "Stops the bot in this channel.");
+    update(
+      about,
+      left ? `Paused for another ${duration(left)}.` : "Stops the bot in this channel.",
+    );
   }
 
   async function act(action, fields) {

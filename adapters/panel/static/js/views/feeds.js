@@ -42,7 +42,12 @@ async function show({ body, guildId, signal }) {
   const rows = offered.map((feed) => ({
     feed,
     state: el("div", feedState(feed)),
-    box: el("input.switch", { id: `feed-${feed.name}`, type: "checkbox", value: feed.name, onchange }),
+    box: el("input.switch", {
+      id: `feed-${feed.name}`,
+      type: "checkbox",
+      value: feed.name,
+      onchange,
+    }),
   }));
   const { source, status, apply } = editor(store, ["feeds"], {
     label: "feeds",

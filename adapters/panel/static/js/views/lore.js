@@ -4,7 +4,7 @@ import { api, latestOnly } from "../api.js";
 import { keepCurrent, troubleNotice } from "../current.js";
 import { el, fill, update } from "../dom.js";
 import { count } from "../format.js";
-import { actionButton, button, card, report, row, statusLine } from "../parts.js";
+import { actionButton, button, card, field, report, row, statusLine } from "../parts.js";
 import { perServer } from "../picker.js";
 import { guardEdits, mayDiscard } from "../unsaved.js";
 
@@ -161,6 +161,3 @@ function download({ text, file_name }) {
   el("a", { href, download: file_name }).click();
   URL.revokeObjectURL(href);
 }
-
-const field = (input, label, about) =>
-  el("div.field", el("label", { for: input.id }, label), el("p.muted", about), input);

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { troubleNotice } from "../current.js";
 import { el, fill } from "../dom.js";
 import { visibleChannels } from "../guild.js";
-import { button, card, choice } from "../parts.js";
+import { button, card, choice, field } from "../parts.js";
 import { perServer } from "../picker.js";
 import { editor } from "../setting.js";
 import { channelSettings, loadSettings } from "../store.js";
@@ -173,6 +173,3 @@ function exampleRows() {
     },
   };
 }
-
-const field = (input, label, about) =>
-  el("div.field", el("label", { for: input.id }, label), el("p.muted", about), input);

@@ -4,7 +4,7 @@ import { api, latestOnly, poll } from "../api.js";
 import { el, fill, update } from "../dom.js";
 import { emojiText, latency } from "../format.js";
 import { avatar } from "../guild.js";
-import { actionButton, badge, card, empty, report, statusLine } from "../parts.js";
+import { actionButton, badge, card, empty, field, report, statusLine } from "../parts.js";
 import { perServer } from "../picker.js";
 
 const OPENERS = [
@@ -104,16 +104,14 @@ async function chat({ body, guildId, signal }) {
     card(
       "Your next message",
       el("div.field", el("label.inline", mention, "Mention the bot, to get a reply")),
-      el(
-        "div.field",
-        el("label", { for: picture.id }, "Add a picture"),
-        el("p.muted", "The first one takes a while, as its model is fetched."),
-        picture,
-      ),
+      field(picture, "Add a picture", "The first one takes a while, as its model is fetched."),
     ),
     card(
       "Your notes",
-      el("p.muted.intro", "What you asked the bot to remember here. No server's notes or lore are used."),
+      el(
+        "p.muted.intro",
+        "What you asked the bot to remember here. No server's notes or lore are used.",
+      ),
       notes,
       el("p.muted.until-filled", noNotes),
     ),

@@ -5,7 +5,16 @@ import { chart } from "../chart.js";
 import { banner, keepCurrent } from "../current.js";
 import { el, update } from "../dom.js";
 import { duration, number } from "../format.js";
-import { avatar, budget, channelLabels, healthBadge, MODES, mood, stateBadges, timers } from "../guild.js";
+import {
+  avatar,
+  budget,
+  channelLabels,
+  healthBadge,
+  MODES,
+  mood,
+  stateBadges,
+  timers,
+} from "../guild.js";
 import { badge, card, empty, failure, heading } from "../parts.js";
 import { remember } from "../picker.js";
 import { loadStats, statsCard } from "./stats.js";
@@ -51,7 +60,10 @@ const facts = (rows) =>
 function details(guild, stats) {
   const { status } = guild;
   const labels = new Map(channelLabels(guild.channels));
-  const channels = status.channels.map((channel) => [labels.get(channel.id), channelState(channel)]);
+  const channels = status.channels.map((channel) => [
+    labels.get(channel.id),
+    channelState(channel),
+  ]);
   const enable = el("a", { id: "enable", href: `#/settings/${guild.id}` }, "Enable one");
   return [
     el(

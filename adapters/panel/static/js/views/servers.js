@@ -101,7 +101,9 @@ const noServers = ({ invite_link: invite }) =>
   empty(
     "servers",
     "No servers yet",
-    invite ? [outsideLink(invite, "Invite the bot to a server"), ", or "] : "While the bot connects, ",
+    invite
+      ? [outsideLink(invite, "Invite the bot to a server"), ", or "]
+      : "While the bot connects, ",
     el("a", { href: "#/playground" }, "try it in the playground"),
     ".",
   );

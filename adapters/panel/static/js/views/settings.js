@@ -75,7 +75,8 @@ function forgetting(guildId, name) {
     const agreed = confirm(`${name}\n\n${preview.message}\n\nDelete all of that?`);
     return agreed ? api(path, { method: "POST" }) : { message: "Nothing was deleted." };
   }
-  const about = "Deletes recent chat and all members' notes. It shows what will go, and asks first.";
+  const about =
+    "Deletes recent chat and all members' notes. It shows what will go, and asks first.";
   const start = actionButton("Forget…", () => report(status, forget()), "danger");
   return card("Forget", withStatus(row("Make the bot forget this server", about, start), status));
 }
