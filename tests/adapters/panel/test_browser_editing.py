@@ -170,3 +170,14 @@ def test_the_hosts_settings_are_shown_with_where_they_are_set(page):
     row = page.locator(".row", has_text="GUILDMATE_LOG_TEXT")
     expect(row).to_contain_text(re.compile("Set by the host.*On"))
     expect(page.locator(".row", has_text="GUILDMATE_DIRECT_MESSAGES")).to_contain_text("Default")
+
+
+def test_a_save_that_hangs_goes_back_too(page, guild):
+    open_view(page, "Settings", guild)
+    page.clock.install()
+    page.route("**/settings", lambda route: route.request.method == "PATCH" or route.continue_())
+    with page.expect_request(lambda request: request.method == "PATCH"):
+        page.locator("#memory").click()
+    page.clock.fast_forward("01:00")
+    expect(page.locator("#memory-status")).to_contain_text("Not saved")
+    expect(page.locator("#memory")).to_be_checked()
