@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -53,11 +53,11 @@ def started(command: list[str], discord: StandIn, config: str = "") -> Iterator[
                 process.terminate()
 
 
-def bot(discord: StandIn, model: str, settings: str = ""):
+def bot(discord: StandIn, model: str, settings: str = "", flags: Sequence[str] = ()):
     tables = (f"[guilds.{g.id}]\nchannels = [{g.general.id}]\n" for g in discord.guilds.values())
     addresses = f"--discord-api={discord.api_url}", f"--discord-gateway={discord.gateway_url}"
     command = [*GUILDMATE, "serve", f"--model={model}", f"--panel-port={free_port()}", *addresses]
-    return started(command, discord, f"[defaults]\n{settings}\n{''.join(tables)}")
+    return started([*command, *flags], discord, f"[defaults]\n{settings}\n{''.join(tables)}")
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import argparse
 import itertools
 import sqlite3
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -18,7 +19,7 @@ from pathlib import Path
 import orjson
 
 from adapters.panel.decision_words import RULES
-from adapters.storage.database import FILE_NAME
+from adapters.storage.database import FILE_NAME, file_url, open_database
 from adapters.storage.decisions import KEPT_PER_GUILD
 from benchmarks.load import GUILDS, Program, bot, servers
 from tests.adapters.panel.browser import CHROMIUM, chromium
@@ -58,6 +59,7 @@ INSERT INTO decisions (guild_id, kind, id, event, level, reason, detail, action,
 SELECT :guild, kind, :first + number, 'decision', 'info', reason, :detail, 'none', 0,
        :channel, :first + number
 FROM pattern"""
+INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND name LIKE 'decisions_by%'"
 
 Timings = dict[str, list[float]]
 
@@ -79,15 +81,21 @@ def fill_decisions(database: Path, channels: list) -> None:
     pattern = zip(itertools.count(), kinds, itertools.cycle(RULES))
     yesterday = int((time.time() - 86_400) * 1e6)
     detail = "The bot reacts to a share of messages, and this was not one of them."
-    with closing(sqlite3.connect(database, timeout=60)) as connection:
-        connection.execute("PRAGMA synchronous = OFF")
+    open_database(file_url(database)).dispose()
+    with closing(sqlite3.connect(database)) as connection, connection:
+        for pragma in ("journal_mode", "synchronous", "secure_delete"):
+            connection.execute(f"PRAGMA {pragma} = OFF")
+        indexes = connection.execute(INDEXES).fetchall()
+        for name, _ in indexes:  # building them afterwards is several times as quick
+            connection.execute(f"DROP INDEX {name}")
         connection.execute("CREATE TEMP TABLE pattern (number, kind, reason)")
         connection.executemany("INSERT INTO pattern VALUES (?, ?, ?)", pattern)
         for number, channel in enumerate(channels):
             place = {"guild": channel.guild.id, "channel": channel.id}
             first = yesterday + number * len(kinds)
-            with connection:
-                connection.execute(COPY_DECISIONS, place | {"first": first, "detail": detail})
+            connection.execute(COPY_DECISIONS, place | {"first": first, "detail": detail})
+        for _, statement in indexes:
+            connection.execute(statement)
 
 
 def time_calls(api: Client, guild_id: int, channel_id: int) -> Timings:
@@ -148,12 +156,17 @@ def time_views(api: Client, guild_id: int) -> Timings:
 
 
 def measure(count: int, model: str, browser: bool) -> Timings:
-    with servers(count) as (discord, channels), bot(discord, model) as program:
-        api, guild_id = client_of(program), channels[0].guild.id
-        assert api.get("/api/guilds")["total"] == count
-        fill_decisions(program.log.with_name(FILE_NAME), channels)
-        calls = time_calls(api, guild_id, channels[0].id)
-        return calls | (time_views(api, guild_id) if browser else {})
+    with servers(count) as (discord, channels), tempfile.TemporaryDirectory() as folder:
+        database = Path(folder, FILE_NAME)
+        fill_decisions(database, channels)
+        began = time.monotonic()
+        with bot(discord, model, flags=[f"--database-url={file_url(database)}"]) as program:
+            size, ready = database.stat().st_size / 1e6, program.ready_at - began
+            print(f"{count:,} guilds: a database of {size:,.0f} MB, ready after {ready:.1f} s")
+            api, guild_id = client_of(program), channels[0].guild.id
+            assert api.get("/api/guilds")["total"] == count
+            calls = time_calls(api, guild_id, channels[0].id)
+            return calls | (time_views(api, guild_id) if browser else {})
 
 
 def main() -> None:

@@ -37,7 +37,7 @@ def run_restore(host: HostSettings, file: Path, *, replace: bool) -> None:
 def run_copy_state(host: HostSettings, target: str) -> None:
     _fail_if_stopped()
     servers = transfer.copy_state(database.database_url(host), database.parse_url(target))
-    print(f"Copied {servers} servers.")
+    print(f"Copied {counted(servers, 'server')}.")
 
 
 def _fail_if_stopped() -> None:

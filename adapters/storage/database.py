@@ -14,12 +14,15 @@ from filelock import FileLock
 
 from adapters.config.host_settings import HostSettings
 from adapters.storage.faults import DamagedError, explained
+from adapters.storage.schema import guilds
 from models.errors import GuildmateError, InputError
 
 FILE_NAME = "guildmate.db"
 _SIDE_FILES = ("-wal", "-shm")
 _MIGRATION_LOCK = 0x6D696772
 _PATIENCE_SECONDS = 10
+_LOCKED_SECONDS = 2
+CHECKED_WHOLE_UP_TO = 100_000_000  # bytes; checking more would hold up the start
 
 
 def prepare_data_dir(folder: Path) -> None:
@@ -96,7 +99,7 @@ def looking_into(url: sa.URL) -> Iterator[sa.Connection]:
         )
     with explained(url), engine.connect() as connection:
         if path:
-            _check_whole(connection, path)
+            _check(connection, path)
         yield connection
 
 
@@ -110,6 +113,21 @@ def migrate(connection: sa.Connection, revision: str = "head") -> None:
         connection.exec_driver_sql("BEGIN")
     config.attributes["connection"] = connection
     command.upgrade(config, revision)
+
+
+def empty_log(engine: sa.Engine) -> bool:
+    """Until then, SQLite's file and its write-ahead log still hold what was deleted.
+
+    False while another program reads the file, which a backup may do for minutes.
+    """
+    if engine.dialect.name != "sqlite":
+        return True
+    with engine.connect() as connection:
+        connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+        try:
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_LOCKED_SECONDS * 1000}")
 
 
 def set_aside(path: Path) -> Path:
@@ -133,7 +151,8 @@ def _open_sqlite(path: Path) -> sa.Engine:
         engine = _sqlite_engine(path)
         on_failure.callback(engine.dispose)
         with engine.begin() as connection:
-            _check_whole(connection, path)
+            is_large = path.stat().st_size > CHECKED_WHOLE_UP_TO
+            _check(connection, path, guilds.name if is_large else None)
             migrate(connection)
         on_failure.pop_all()
         return engine
@@ -145,8 +164,8 @@ def _check_not_empty(path: Path) -> None:
         raise DamagedError(path, "it is empty")
 
 
-def _check_whole(connection: sa.Connection, path: Path) -> None:
-    verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
+def _check(connection: sa.Connection, path: Path, only_table: str | None = None) -> None:
+    verdict = connection.exec_driver_sql(f"PRAGMA quick_check({only_table or 1})").scalar()
     if verdict != "ok":
         raise DamagedError(path, " ".join(str(verdict).split()))
 
@@ -164,7 +183,8 @@ def _create_sqlite(path: Path) -> None:
 
 
 def _sqlite_engine(path: Path) -> sa.Engine:
-    engine = sa.create_engine(file_url(path), hide_parameters=True, connect_args={"timeout": 2})
+    patience = {"timeout": _LOCKED_SECONDS}
+    engine = sa.create_engine(file_url(path), hide_parameters=True, connect_args=patience)
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:

@@ -10,9 +10,22 @@ from adapters.storage.tables import TABLES
 
 StateRows = Mapping[int, tuple[str, float | None]]  # the state, and when the bot was removed
 
+_NO_GUILD = -1
+
 
 def ids_in(connection: sa.Connection, table: sa.Table) -> set[int]:
-    return set(connection.scalars(sa.select(table.c.guild_id).distinct()))
+    """Steps through the key from one guild to the next, where DISTINCT would read every row."""
+    lowest = sa.select(sa.func.min(table.c.guild_id).label("id"))
+    ids = lowest.cte(recursive=True)
+    following = lowest.where(table.c.guild_id > ids.c.id).scalar_subquery()
+    ids = ids.union_all(sa.select(following).where(ids.c.id.is_not(None)))
+    return set(connection.scalars(sa.select(ids.c.id).where(ids.c.id.is_not(None))))
+
+
+def try_writing(connection: sa.Connection) -> None:
+    """Changes nothing, and fails as any write would."""
+    write_states(connection, {_NO_GUILD: ("{}", None)})
+    connection.execute(guilds.delete().where(guilds.c.guild_id == _NO_GUILD))
 
 
 def write_states(connection: sa.Connection, rows: StateRows) -> None:

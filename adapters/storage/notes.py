@@ -1,7 +1,7 @@
 """Members' notes in the database."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +13,7 @@ from models.memory.notes import MemberNote, WhichNotes
 from models.why_not import Refusal
 
 _REMOVED = Refusal("unknown_guild", "The bot is no longer in that server.")
+_NOTE_COLUMNS = [table.c[field.name] for field in fields(MemberNote)]
 
 
 class SqlNotes:
@@ -24,7 +25,7 @@ class SqlNotes:
 
     def load(self, guild_id: int, owner_id: int, done: Done[tuple[MemberNote, ...]]) -> None:
         def read(connection: sa.Connection) -> tuple[MemberNote, ...]:
-            own = table.select().where(_covered(guild_id, WhichNotes(owner_id)))
+            own = sa.select(*_NOTE_COLUMNS).where(_covered(guild_id, WhichNotes(owner_id)))
             return tuple(map(_note, connection.execute(own.order_by(table.c.time, table.c.id))))
 
         if guild_id in self._may_have_notes:
@@ -96,6 +97,4 @@ def _row(guild_id: int, note: MemberNote) -> dict[str, object]:
 
 
 def _note(row: sa.Row[Any]) -> MemberNote:
-    values = row._asdict() | {"text": row.text.decode(errors="surrogatepass")}
-    del values["guild_id"], values["padding"]
-    return MemberNote(**values)
+    return MemberNote(**row._asdict() | {"text": row.text.decode(errors="surrogatepass")})

@@ -11,7 +11,7 @@ import structlog
 
 from actors.callbacks import Done
 from adapters.storage import guild_rows, schema
-from adapters.storage.database import open_database
+from adapters.storage.database import empty_log, open_database
 from adapters.storage.faults import cause, explained
 from adapters.storage.lore import SqlLore
 from adapters.storage.notes import SqlNotes
@@ -138,6 +138,9 @@ class SqlStore:
             if rows:
                 with self._engine.begin() as connection:
                     guild_rows.write_states(connection, rows)
+            elif self._failing:  # a full or locked database can still be read
+                with self._engine.begin() as connection:
+                    guild_rows.try_writing(connection)
             self._clear_files()
         except (sa.exc.SQLAlchemyError, GuildmateError) as error:
             self._note_failure(error, rows)
@@ -160,17 +163,12 @@ class SqlStore:
             self._failing = True
 
     def _clear_files(self) -> None:
-        """Until a checkpoint, SQLite's file and its write-ahead log still hold what was deleted."""
         if self.statements.erased:
             self.statements.erased, self._clear_files_at = False, 0.0
         if self._clear_files_at is None or time.monotonic() < self._clear_files_at:
             return
-        is_being_read = False
-        if self._engine.dialect.name == "sqlite":
-            with self._engine.connect() as connection:
-                checkpoint = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                is_being_read = bool(checkpoint.scalar())
-        self._clear_files_at = time.monotonic() + _RETRY_SECONDS if is_being_read else None
+        is_clear = empty_log(self._engine)
+        self._clear_files_at = None if is_clear else time.monotonic() + _RETRY_SECONDS
 
 
 def _give(answer: Answer) -> None:

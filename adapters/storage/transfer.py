@@ -17,7 +17,7 @@ _ROWS_AT_ONCE = 1000
 
 
 def copy_state(source: sa.URL, target: sa.URL) -> int:
-    """All or nothing, and only while no bot runs on either. Returns the number of guilds."""
+    """All or nothing, and only while no bot runs on either. Returns the number of servers."""
     check_exists(source)
     if source == target:
         raise InputError("That is the database in use. Name another one to copy to.")

@@ -59,7 +59,7 @@ def test_state_moves_from_sqlite_and_outlives_a_restart_of_postgresql(scene, pos
     scene.slash("guildmate mood", mood="shy")
     assert "Stop it first" in subprocess.run(copy, **options).stderr
     scene.bot.stop()
-    assert subprocess.run(copy, **options).stdout == "Copied 1 servers.\n"
+    assert subprocess.run(copy, **options).stdout == "Copied 1 server.\n"
     assert "already holds" in subprocess.run(copy, **options).stderr
 
     bot = scene.start("--database-url", url)
