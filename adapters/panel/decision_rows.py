@@ -19,7 +19,8 @@ _MAX_UNDER_WAY = 10_000
 _MAX_THREADS = 2000
 # Their details pass on another program's words, which may quote a message.
 _QUOTING = ("model_error",)
-_NEVER_ROUTINE = ("danger",)
+# Rows outlast their messages and go into backups, so none says who spoke of suicide or self-harm.
+_DANGER, _IN_PLACE_OF_DANGER = "danger", "not_its_place"
 
 
 class RowMaker:
@@ -52,6 +53,11 @@ class RowMaker:
         fields: dict[str, Any] = logged
         decision: Decision | None = getattr(outcome, "decision", None)
         reason = fields.get("reason", event)
+        points_to_help = decision and decision.fixed_text and decision.reason == _DANGER
+        if points_to_help or (reason == _DANGER and not decision):
+            return None
+        if reason == _DANGER:
+            reason = _IN_PLACE_OF_DANGER
         row = Row(
             news.guild_id,
             _kind(outcome, level),
@@ -107,7 +113,7 @@ def _id(fields: dict[str, Any], name: str) -> int | None:
 def _kind(outcome: outcomes.Outcome, level: str) -> Kind:
     match outcome:
         case outcomes.Decided(decision=decision) if decision.action is Action.NONE:
-            return _kind_of_silence(decision, decision.reason, decision.addressed)
+            return _kind_of_silence(decision, decision.addressed)
         case outcomes.Decided():
             return Kind.UNDER_WAY
         case outcomes.Reacted():
@@ -115,7 +121,7 @@ def _kind(outcome: outcomes.Outcome, level: str) -> Kind:
         case outcomes.Posted():
             return Kind.SPOKE
         case outcomes.NotDone(decision=decision, why=why) if not isinstance(why, Failure):
-            return _kind_of_silence(decision, why.reason, decision.action is not Action.REACT)
+            return _kind_of_silence(decision, decision.action is not Action.REACT)
         case outcomes.Alerted(why_not=None):
             return Kind.HELD_BACK
         case outcomes.MoodChanged():
@@ -126,7 +132,7 @@ def _kind(outcome: outcomes.Outcome, level: str) -> Kind:
             return Kind.CHANGED if level == "info" else Kind.FAILED
 
 
-def _kind_of_silence(decision: Decision, reason: str, was_due: bool) -> Kind:
-    if was_due or decision.trigger is Trigger.MANUAL or reason in _NEVER_ROUTINE:
+def _kind_of_silence(decision: Decision, was_due: bool) -> Kind:
+    if was_due or decision.trigger is Trigger.MANUAL:
         return Kind.HELD_BACK
     return Kind.PASSED_OVER if decision.message else Kind.IDLE

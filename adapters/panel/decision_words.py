@@ -15,7 +15,6 @@ RULES = {
     "fomo": "Many messages without the bot",
     "break_silence": "Long silence",
     "new_post": "New post in a feed",
-    "danger": "Someone may be in danger",
     "scam": "Looks like spam or a scam",
     "roll": "Left out by chance",
     "no_opening": "No reason to join in",

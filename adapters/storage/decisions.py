@@ -22,7 +22,7 @@ class Kind(IntEnum):
     PASSED_OVER = 3  # a message that was not meant for the bot, and got no answer or no reaction
     REACTED = 4
     SPOKE = 5
-    HELD_BACK = 6  # it was addressed, was asked or had begun, and did not act; or saw danger
+    HELD_BACK = 6  # it was addressed, was asked or had begun, and did not act; or an alert
     FAILED = 7
     CHANGED = 8  # a command, or another event in the server
 

@@ -12,6 +12,7 @@ const WITHOUT_A_ROW = [
   "The message is in a channel that is not enabled, or that the bot cannot see.",
   "A bot or a webhook wrote it.",
   "Its author has opted out or is ignored, and did not mention the bot.",
+  "The bot answered it by pointing to help. The panel keeps no record of who may be in danger.",
   "The message came in a flood of messages, or while the bot was offline.",
   "The message is old. In a busy server, the rows of messages that were not meant for the bot go first.",
   "An admin has used /guildmate forget since.",
