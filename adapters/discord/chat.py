@@ -16,6 +16,7 @@ from actors.ports import CALLED_BACK, NO_ANSWER, Place, Use
 from adapters.actor_system import ActorSystem
 from adapters.discord import permissions
 from adapters.discord.failures import failure_from, refusal
+from adapters.discord.fetched_roles import with_roles
 from adapters.discord.media import Media
 from adapters.discord.traffic import CalledBackError, Traffic
 from adapters.discord.translation import chat_message
@@ -83,14 +84,19 @@ class DiscordChat:
         async def request() -> tuple[ChatMessage, ...]:
             messages = [each async for each in self._channel(place).history(limit=limit)]
             chat = tuple(filter(None, map(self.translate, messages)))
-            return _answered(chat) if place.guild_id == DIRECT_MESSAGES else chat
+            if place.guild_id == DIRECT_MESSAGES:
+                return _answered(chat)
+            return await with_roles(self._actors, self.client.get_guild(place.guild_id), chat)
 
         self._start(place, "read", request, done)
 
     def fetch(self, place: Place, message_id: int, done: Done[ChatMessage]) -> None:
         async def request() -> ChatMessage | WhyNot:
             message = self.translate(await self._channel(place).fetch_message(message_id))
-            return message or Refusal("not_chat", "That is a notice from Discord, not chat.")
+            if message is None:
+                return Refusal("not_chat", "That is a notice from Discord, not chat.")
+            guild = self.client.get_guild(place.guild_id)
+            return (await with_roles(self._actors, guild, [message]))[0]
 
         self._start(place, "read", request, done)
 

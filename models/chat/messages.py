@@ -44,7 +44,7 @@ class ChatMessage:
     mentioned: tuple[tuple[int, str], ...] = ()  # the ids and names of other members in `text`
     proxied: bool = False  # a webhook posted it for a member, under a name that they chose
     bridge_id: int = 0  # the webhook, once `author_id` stands for one speaker on it
-    role_ids: tuple[int, ...] = ()  # its author's; Discord leaves them out of what is fetched
+    role_ids: tuple[int, ...] = ()  # its author's, where they are known
     in_private_thread: bool = False
     pictures: tuple[Picture, ...] = ()  # without those marked as spoilers
 

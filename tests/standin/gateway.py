@@ -127,9 +127,12 @@ class Gateway:
                 self.world.presences.add(presence)
         elif op == REQUEST_MEMBERS:
             guild = self.world.guilds[int(data["guild_id"])]
-            members = [member.payload() for member in guild.members.values()]
+            ids = set(map(int, data.get("user_ids", ())))
+            asked = [each for each in guild.members.values() if not ids or each.id in ids]
+            members = [member.payload() for member in asked]
             chunk = {"members": members, "chunk_index": 0, "chunk_count": 1}
-            guild.publish("GUILD_MEMBERS_CHUNK", chunk | {"nonce": data.get("nonce")}, "members")
+            intent = "guilds" if ids else "members"  # only the whole list is privileged
+            guild.publish("GUILD_MEMBERS_CHUNK", chunk | {"nonce": data.get("nonce")}, intent)
         else:
             connection.close(4001)
 
