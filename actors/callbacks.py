@@ -10,4 +10,4 @@ Result = TypeVar("Result")
 Done = Callable[[Result | WhyNot], object]  # called on any thread, and must not block
 Cancel = Callable[[], object]
 
-TOO_LATE = Refusal("too_late", "It took too long, and the moment had passed.")
+TOO_LATE = Refusal("too_late", "The bot took too long over that, so it gave up.")

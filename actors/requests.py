@@ -61,11 +61,13 @@ class Resume:
 
 @dataclass(frozen=True, slots=True)
 class Shush:
-    """Any member may ask for this."""
+    """Any member may ask for this, unless admins have the bot ignore them."""
 
     channel_id: int
     minutes: float
     parent_id: int | None = None
+    member_id: int | None = None  # who asks
+    role_ids: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

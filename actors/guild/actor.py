@@ -5,12 +5,13 @@ from functools import cached_property, partial
 from typing import assert_never
 
 from actors import events, requests
-from actors.guild import controls, feed_sharing, ignoring, reports
+from actors.guild import reports, reposted_notes
 from actors.guild.arrivals import Arrivals
 from actors.guild.catch_up import CatchUps
+from actors.guild.changes import Changes
 from actors.guild.context import GuildContext
 from actors.guild.erasure import Eraser
-from actors.guild.feedback import Feedback, stop_hushed_talk
+from actors.guild.feedback import Feedback
 from actors.guild.intake import Intake
 from actors.guild.lore import Lore
 from actors.guild.notes import Notes
@@ -23,31 +24,23 @@ from actors.guild.removal import Removal
 from actors.guild.renaming import keep_nickname
 from actors.guild.replies import Replies
 from actors.guild.reply_queue import ReplyQueue
+from actors.guild.routines import Routines
 from actors.guild.speaking import Speaking
 from actors.guild.tasks import StepDone, Tasks, Work
 from actors.inference.jobs import ModelQueue
 from actors.lore_requests import LoreRequest
 from actors.note_requests import NoteRequest
-from actors.outcomes import GuildChanged, MoodChanged
 from actors.ports import GuildPorts
 from actors.requests import Answer, Ask
 from actors.runtime.actor import Actor, Alarm, CrashReport, Runtime, Start
 from actors.runtime.mailbox import Mailbox
 from actors.runtime.timers import Timers
 from models.chat.messages import GuildInfo
-from models.errors import InputError
-from models.guild.guild import Mode
-from models.guild.moods import MOODS, next_mood
-from models.moment import HOUR, MINUTE
 from models.why_not import Refusal
 
-SPEAKING_INTERVAL = 15 * MINUTE
-CONVERSATION_INTERVAL = 3 * MINUTE
-MOOD_INTERVAL = HOUR
 _IN_BACKGROUND = {Work.EMOJI_LABEL, Work.LORE, Work.RENAME}
 
 _STOPPED = Refusal("stopped", "The bot was stopped or restarted before it had finished.")
-_RESET = Refusal("reset", "An admin changed what the bot may remember or post.")
 _OUTAGE = Refusal(
     "outage", "The bot lost touch with Discord, and may have missed deletions or edits."
 )
@@ -76,8 +69,7 @@ class GuildActor(Actor[events.GuildMessage]):
         match message:
             case events.MessagePosted(posted):
                 self._arrivals.on_message(posted, self._mailbox.backlog)
-                if self._speaking.is_lively(posted.channel_id):
-                    self._timers.keep("conversation_check", CONVERSATION_INTERVAL, self._check_talk)
+                self._routines.on_message(posted.channel_id)
             case StepDone():
                 self._arrivals.on_step_done(message)
             case Alarm():
@@ -99,7 +91,7 @@ class GuildActor(Actor[events.GuildMessage]):
             case events.ReactionChanged():
                 self._on_reaction(message)
             case events.GuildUpdated(info):
-                self._update(info)
+                self._changes.on_info(info)
             case events.EventsMissed():
                 self._arrivals.drop_held()
                 self._eraser.everything(_OUTAGE)
@@ -140,14 +132,26 @@ class GuildActor(Actor[events.GuildMessage]):
         queue = ReplyQueue(*shared)
         replies = Replies(*shared, readings, queue, self._notes, self._lore, self._pictures)
         self._speaking = Speaking(*shared, readings, queue, replies)
-        self._reactions = Reactions(*shared)
-        self._search = ReactionSearch(*shared, readings, self._reactions)
-        intake = Intake(
-            *shared, readings, self._eraser, self._reactions, self._speaking, self._pictures
+        reactions = Reactions(*shared)
+        self._search = ReactionSearch(*shared, readings, reactions)
+        intake = Intake(*shared, readings, self._eraser, reactions, self._speaking, self._pictures)
+        keep_note_again = partial(
+            reposted_notes.keep_again, context, self._tasks, readings, self._notes
         )
-        self._arrivals = Arrivals(context, self._tasks, self._eraser, intake)
+        self._arrivals = Arrivals(context, self._tasks, self._eraser, intake, keep_note_again)
+        self._routines = Routines(
+            context,
+            self._timers,
+            self._outcomes,
+            self._search,
+            self._speaking,
+            self._forget_what_has_expired,
+        )
+        self._changes = Changes(
+            *shared, self._eraser, self._pictures, reactions.custom, self._routines
+        )
         self._is_built = True
-        self._apply_settings()
+        self._changes.apply_settings()
         keep_nickname(self._context, self._tasks)
 
     @cached_property
@@ -189,95 +193,11 @@ class GuildActor(Actor[events.GuildMessage]):
                 self._open_asks.append(ask)
                 self._lore.on_request(request, ask)
             case requests.Forget() | requests.SetOptOut():
-                self._change_consent(request, ask)
+                self._changes.change_consent(request, ask)
             case _:
-                self._adjust(request, ask)
+                self._changes.adjust(request, ask)
 
-    def _change_consent(self, change: requests.ConsentChange, ask: Ask) -> None:
-        guild = self._context.guild
-        text = controls.apply_consent(guild.state, change, self._context.chat.now())
-        if isinstance(change, requests.Forget):
-            self._eraser.all_notes()
-            self._forget_all()
-        elif change.opted_out:
-            self._eraser.opted_out(change.member_id)
-        self._store(ask, text)
-
-    def _adjust(self, change: requests.Adjustment, ask: Ask) -> None:
-        context, guild = self._context, self._context.guild
-        before = guild.settings
-        try:
-            text = controls.apply(guild, change, context.clock.moment())
-        except InputError as error:
-            ask.respond(Answer(str(error), "invalid"))
-            return
-        self._apply_settings()
-        self._stop_unwanted_tasks()
-        if before.memory and not guild.settings.memory:
-            self._eraser.stored_text()
-        if guild.settings.shadow != before.shadow:
-            self._forget_all()
-        keep_nickname(context, self._tasks, try_now=True)
-        self._store(ask, text)
-
-    def _stop_unwanted_tasks(self) -> None:
-        for task in self._tasks.all():
-            urgent = bool(task.decision and task.decision.fixed_text)
-            acts = task.decision is not None or task.work is Work.WAITING
-            if acts and (inactive := self._context.inactive_reason(urgent, task.channel_id)):
-                self._tasks.stop(task, inactive)
-        stop_hushed_talk(self._context, self._tasks)
-
-    def _store(self, ask: Ask, text: str) -> None:
-        self._outcomes.publish(GuildChanged(type(ask.request).__name__))
-        self._context.save(ask.respond_once_stored(text))
-
-    def _forget_all(self) -> None:
-        guild = self._context.guild
-        self._eraser.everything(_RESET)
-        for remembered in (guild.members, guild.concerns, guild.answered_by_line):
-            remembered.clear()
-
-    def _update(self, info: GuildInfo) -> None:
-        guild = self._context.guild
-        before, after = (
-            {id_ for id_, channel in each.channels.items() if channel.visible}
-            for each in (guild.info, info)
-        )
-        guild.info = info
-        if deleted := before - info.channels.keys():
-            self._eraser.channels_closed(deleted, deleted=True)
-        if hidden := before - after:  # deletions and edits there will go unseen
-            self._eraser.channels_closed(hidden)
-        self._apply_settings()
-
-    def _apply_settings(self) -> None:
-        context, guild, timers = self._context, self._context.guild, self._timers
-        modes, before = guild.modes, guild.settings
-        guild.apply_settings(context.clock.now())
-        silent = {id_: Mode.OFF for id_, mode in guild.modes.items() if mode is Mode.SILENT}
-        if changed := [
-            id_ for id_, mode in (silent | modes).items() if guild.mode(id_) is not mode
-        ]:
-            self._eraser.channels_closed(changed)
-        for bridge_id in set(before.bridges) - set(guild.settings.bridges):
-            self._eraser.opted_out(bridge_id)
-        ignoring.on_settings(context, self._tasks, self._eraser, before)
-        self._reactions.custom.on_settings()
-        self._pictures.switch(guild.settings.pictures)
-        feed_sharing.chosen_feeds(context)
-        reacts = any(mode.reacts for mode in guild.modes.values())
-        reacting = guild.settings.reaction_interval_minutes * MINUTE if reacts else None
-        speaking = SPEAKING_INTERVAL if any(mode.talks for mode in guild.modes.values()) else None
-        timers.keep("autonomous_reaction", reacting, self._search.on_timer)
-        timers.keep("autonomous_speaking", speaking, self._speaking.on_speaking_timer)
-        timers.keep("mood_rotation", MOOD_INTERVAL, self._pass_the_hour)
-
-    def _check_talk(self) -> None:
-        if not self._speaking.on_conversation_timer():
-            self._timers.keep("conversation_check", None, self._check_talk)
-
-    def _pass_the_hour(self) -> None:
+    def _forget_what_has_expired(self) -> None:
         context, guild, now = self._context, self._context.guild, self._context.clock.now()
         self._eraser.expired()
         self._lore.drop_if_idle()
@@ -288,10 +208,6 @@ class GuildActor(Actor[events.GuildMessage]):
             self._feedback.forget_what_has_expired()
         self._arrivals.proxies.forget_what_has_expired(now)
         self._speaking.thoughts.forget_what_has_expired(now)
-        if guild.settings.rotate_moods and not 0 < guild.state.mood_held_until - now <= HOUR:
-            guild.state.mood = next_mood(MOODS[guild.state.mood], context.rng).name
-            self._outcomes.publish(MoodChanged(guild.state.mood))
-        context.save()
 
     def _report_idle(self) -> None:
         under_way = {task.work for task in self._tasks.all()} - _IN_BACKGROUND

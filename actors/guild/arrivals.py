@@ -1,6 +1,7 @@
 """Settles who wrote a message, and under what name, before the rest of the actor sees it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -29,9 +30,16 @@ class _Held:
 
 
 class Arrivals:
-    def __init__(self, context: GuildContext, tasks: Tasks, eraser: Eraser, intake: Intake) -> None:
+    def __init__(
+        self,
+        context: GuildContext,
+        tasks: Tasks,
+        eraser: Eraser,
+        intake: Intake,
+        keep_note_again: Callable[[ChatMessage], None],
+    ) -> None:
         self._context, self._guild, self._tasks = context, context.guild, tasks
-        self._eraser, self._intake = eraser, intake
+        self._eraser, self._intake, self._keep_note_again = eraser, intake, keep_note_again
         self.proxies = Proxies(context.guild)
         self._held: dict[int, _Held] = {}
 
@@ -109,6 +117,8 @@ class Arrivals:
                 self._pass_on(self._addressed_like(original.message, message), backlog)
             elif original.message.id in self._guild.withheld:
                 self._guild.withheld.put(message.id, None)
+            elif original.message.id in self._guild.erased_lines:  # it was about a note
+                self._keep_note_again(message)
             else:
                 self._keep_as_context(self._prepared(message))
             self._tasks.run_resumable()

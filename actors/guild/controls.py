@@ -14,12 +14,12 @@ def apply_consent(state: GuildState, change: requests.ConsentChange, chat_now: f
     at = change.chat_time or chat_now
     if isinstance(change, requests.Forget):
         state.forgotten_at, state.favourite_emoji = at, {}
-        return "The bot has forgotten everything said in this server so far."
+        return "The bot has forgotten everything said in this server so far, and every note."
     if change.opted_out:
         consent.opt_out(state, change.member_id, at)
         return (
             "You have opted out: the bot will not react to you, talk to you or read your "
-            "messages here."
+            "messages here. Any notes that it kept for you here are deleted."
         )
     consent.opt_in(state, change.member_id, at)
     return "You have opted back in. The bot reads what you write here from now on."

@@ -16,7 +16,7 @@ from models.recent import Recent
 from models.speaking.decision import Action, Decision, Trigger
 from models.why_not import WhyNot
 
-NoteKind = Literal["silence", "message", "reaction"]
+LastKind = Literal["silence", "message", "reaction"]
 
 _UNREAD = "The message was from a member whose messages the bot does not read."
 
@@ -30,7 +30,7 @@ class Attempt(NamedTuple):
     respond: Respond | None
 
 
-class Note(NamedTuple):
+class LastDecision(NamedTuple):
     """The last thing done or left undone in a channel, for /why."""
 
     time: float
@@ -41,7 +41,7 @@ class Note(NamedTuple):
 class Outcomes:
     def __init__(self, context: GuildContext) -> None:
         self.activity, self.stats = Activity(), Stats(context)
-        self.notes: Recent[tuple[int, NoteKind], Note] = Recent(3 * MAX_CONVERSATIONS)
+        self.last: Recent[tuple[int, LastKind], LastDecision] = Recent(3 * MAX_CONVERSATIONS)
         self._context = context
         self._id_prefix = f"{context.rng.getrandbits(32):08x}"
         self._serial = itertools.count(1)
@@ -59,7 +59,7 @@ class Outcomes:
         self._decided(self._with_parent(decision))
         # A timer that finds nothing to do is not the silence that anyone asks about.
         if decision.trigger is Trigger.MESSAGE:
-            self._note(decision)
+            self._keep_for_why(decision)
 
     def leave_unread(self, message: ChatMessage, why: WhyNot) -> None:
         """A silence for a message that was meant for the bot. It tells nothing of who or what."""
@@ -77,18 +77,20 @@ class Outcomes:
         )
         self._decided(self._with_parent(decision))
         # Any member can ask /why, and whether another has opted out is not their business.
-        self._note(decision._replace(detail=_UNREAD) if why in (OPTED_OUT, IGNORED) else decision)
+        self._keep_for_why(
+            decision._replace(detail=_UNREAD) if why in (OPTED_OUT, IGNORED) else decision
+        )
 
     def decline(self, decision: Decision, why: WhyNot, respond: Respond | None) -> None:
         """For a reaction or a message that is not even begun."""
         self.publish(NotDone(self._with_parent(decision), why))
-        self._note(decision, why)
+        self._keep_for_why(decision, why)
         if respond:
             respond(Answer.refuse(why))
 
     def give_up(self, attempt: Attempt, why: WhyNot) -> None:
         self.publish(NotDone(attempt.decision, why, attempt.id, self._seconds(attempt)))
-        self._note(attempt.decision, why)
+        self._keep_for_why(attempt.decision, why)
         if attempt.respond:
             attempt.respond(Answer.refuse(why))
 
@@ -107,6 +109,8 @@ class Outcomes:
         self.publish(Posted(attempt.id, attempt.decision, seconds, sent_id, text, shadow))
         self.activity.count("spoke", self._context.clock.moment().wall)
         self.stats.on_posted(attempt.decision, sent_id)
+        if member_id := attempt.decision.member_id:
+            self._context.guild.spoken_to.put(sent_id, (member_id, attempt.started))
         self._succeed(attempt, "Posted a message.")
 
     def _with_parent(self, decision: Decision) -> Decision:
@@ -124,17 +128,17 @@ class Outcomes:
     def _succeed(self, attempt: Attempt, text: str) -> None:
         if shadow := self._context.guild.settings.shadow:
             text += " (Shadow mode: nothing was really posted.)"
-        self._note(attempt.decision)
+        self._keep_for_why(attempt.decision)
         if attempt.respond:
             attempt.respond(Answer(text, shadow=shadow))
 
     def _seconds(self, attempt: Attempt) -> float:
         return self._context.clock.now() - attempt.started
 
-    def _note(self, decision: Decision, why_not: WhyNot | None = None) -> None:
+    def _keep_for_why(self, decision: Decision, why_not: WhyNot | None = None) -> None:
         if decision.channel_id is None:
             return
-        kinds: dict[Action, NoteKind] = {Action.NONE: "silence", Action.REACT: "reaction"}
+        kinds: dict[Action, LastKind] = {Action.NONE: "silence", Action.REACT: "reaction"}
         now = self._context.clock.now()
-        note = Note(now, decision.detail, why_not)
-        self.notes.put((decision.channel_id, kinds.get(decision.action, "message")), note)
+        last = LastDecision(now, decision.detail, why_not)
+        self.last.put((decision.channel_id, kinds.get(decision.action, "message")), last)

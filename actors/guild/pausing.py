@@ -2,6 +2,7 @@
 
 from actors import requests
 from actors.guild.setting_changes import check_channel
+from models.chat.consent import is_ignored
 from models.errors import InputError
 from models.guild.guild import Guild
 from models.guild.moods import ASLEEP, MOODS
@@ -74,7 +75,9 @@ def resume(guild: Guild, channel_id: int | None, moment: Moment) -> str:
 def shush(guild: Guild, request: requests.Shush, moment: Moment) -> str:
     state, id_, wall = guild.state, request.channel_id, moment.wall
     if not request.minutes > 0:
-        raise InputError("minutes: give a length of time, such as 30 minutes.")
+        raise InputError("Give a length of time, such as 30 minutes.")
+    if is_ignored(guild, request.member_id or 0, request.role_ids):
+        return "An admin has told the bot to ignore you, so nothing has changed."
     if guild.is_direct or not guild.mode(id_, request.parent_id).talks:
         return "The bot never speaks here unless someone speaks to it, so nothing has changed."
     seconds = min(request.minutes * MINUTE, LONGEST_SHUSH)
@@ -109,6 +112,11 @@ def _still_silent(guild: Guild, moment: Moment, channel_id: int | None = None) -
         paused = still_running(guild.state.channels_paused_until, moment.wall)
         if names := listed(channel_name(guild.info, id_) for id_ in paused):
             said.append(f"A separate pause still holds in {names}.")
+        hushed = still_running(guild.state.shushed_until, moment.wall)
+        hushed |= still_running(guild.state.backed_off_until, moment.wall)
+        known = filter(guild.info.channels.__contains__, hushed)
+        if names := listed(channel_name(guild.info, id_) for id_ in known):
+            said.append(f"Members have asked for quiet in {names}. Resuming a channel ends that.")
     elif not (mode := guild.mode(channel_id)).listens:
         said.append(f"In that channel the bot {mode.in_words}.")
     return said

@@ -44,7 +44,7 @@ class Removal:
             self._tasks.start(task, self._remove(task, mark.channel_id, parts))
 
     async def _look_up_and_remove(self, task: Task, mark: ReactionChanged) -> None:
-        """For a message from before a restart, whose first part is a Reply to what it answered."""
+        """For a message from before a restart, or one whose question has been erased."""
         chat, place = self._context.chat, self._context.place(mark.channel_id)
         marked: ChatMessage | WhyNot = await self._tasks.fetch(
             task, partial(chat.fetch, place, mark.message_id)
@@ -53,13 +53,15 @@ class Removal:
             if mark.by_moderator:
                 await self._remove(task, mark.channel_id, [mark.message_id])
             return
-        if marked.sender is not Sender.SELF or (marked.quoted and not _may_remove(mark, marked)):
+        if marked.sender is not Sender.SELF:
+            return
+        if marked.quoted and not self._may_remove(mark, marked):
             return
         history: tuple[ChatMessage, ...] | WhyNot = await self._tasks.fetch(
             task, partial(chat.history, place, _HISTORY_SEARCHED)
         )
         parts = _parts_around(marked, () if isinstance(history, WhyNot) else history)
-        if _may_remove(mark, parts[0]):
+        if self._may_remove(mark, parts[0]):
             await self._remove(task, mark.channel_id, [part.id for part in parts])
 
     async def _remove(self, task: Task, channel_id: int, message_ids: Sequence[int]) -> None:
@@ -72,9 +74,11 @@ class Removal:
             shadow = context.guild.settings.shadow
             self._outcomes.publish(MessageRemoved(channel_id, message_id, why_not, shadow))
 
-
-def _may_remove(mark: ReactionChanged, first: ChatMessage) -> bool:
-    return mark.by_moderator or bool(first.quoted and first.quoted.author_id == mark.member_id)
+    def _may_remove(self, mark: ReactionChanged, first: ChatMessage) -> bool:
+        """The first part is a Reply to what it answered."""
+        member_id, _ = self._context.guild.spoken_to.get(first.id, (None, 0))
+        asker_id = first.quoted.author_id if first.quoted else None
+        return mark.by_moderator or mark.member_id in (member_id, asker_id)
 
 
 def _parts_around(marked: ChatMessage, history: Sequence[ChatMessage]) -> list[ChatMessage]:

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from actors.guild.context import GuildContext
-from actors.guild.outcomes import Note, NoteKind, Outcomes
+from actors.guild.outcomes import LastDecision, LastKind, Outcomes
 from actors.requests import Answer, Why
 from actors.runtime.timers import Timers
 from models.chat import consent
@@ -14,13 +14,6 @@ from models.guild.status import ChannelStatus, GuildStatus, SettingView
 from models.moment import counted, duration
 from models.settings.guild_settings import GuildSettings
 from models.speaking import restraint
-
-_TO_THE_ASKER = {
-    consent.OPTED_OUT: "You have opted out, so the bot does not read or answer your messages. "
-    "Use /optin to change that.",
-    consent.IGNORED: "An admin has told the bot to ignore you or one of your roles, so it does not "
-    "read or answer your messages.",
-}
 
 
 def status(context: GuildContext, outcomes: Outcomes, timers: Timers) -> Answer:
@@ -45,7 +38,10 @@ def status(context: GuildContext, outcomes: Outcomes, timers: Timers) -> Answer:
                 guild.info.channels[id_].name,
                 mode,
                 seconds_left(guild.state.channels_paused_until, moment.wall, id_),
-                seconds_left(guild.state.shushed_until, moment.wall, id_),
+                max(
+                    seconds_left(ends, moment.wall, id_)
+                    for ends in (guild.state.shushed_until, guild.state.backed_off_until)
+                ),
             )
             for id_, mode in guild.modes.items()
         ),
@@ -81,20 +77,20 @@ def why(context: GuildContext, outcomes: Outcomes, request: Why) -> Answer:
     guild, moment = context.guild, context.clock.moment()
     channel_id, parent_id = request.channel_id, request.parent_id
     mode, lines = guild.mode(channel_id, parent_id), []
-    if unread := consent.against_member(guild, request.member_id or 0, request.role_ids):
-        lines.append(_TO_THE_ASKER[unread])
+    if unread := consent.against_asker(guild, request.member_id or 0, request.role_ids):
+        lines.append(unread.detail)
     lines += [each.detail for each in guild.inactive_reasons(moment, parent_id or channel_id)]
     if mode is not Mode.FULL:
         not_enabled = "This channel is not enabled, so" if mode is Mode.OFF else "In this channel"
         lines.append(f"{not_enabled} the bot {mode.in_words}.")
     if hushed := restraint.asked_to_hush(guild, channel_id, parent_id, moment.wall):
         lines.append(hushed.detail)
-    kinds: tuple[NoteKind, ...] = ("silence", "message") if guild.is_direct else get_args(NoteKind)
-    found = [(note, kind) for kind in kinds if (note := outcomes.notes.get((channel_id, kind)))]
-    for note, kind in sorted(found, key=lambda each: -each[0].time):
-        ago = moment.now - note.time
+    kinds: tuple[LastKind, ...] = ("silence", "message") if guild.is_direct else get_args(LastKind)
+    found = [(last, kind) for kind in kinds if (last := outcomes.last.get((channel_id, kind)))]
+    for last, kind in sorted(found, key=lambda each: -each[0].time):
+        ago = moment.now - last.time
         when = "Just now" if ago < 1 else f"{duration(ago)} ago"
-        lines.append(f"{when}, the bot {_what_happened(note, kind)}")
+        lines.append(f"{when}, the bot {_what_happened(last, kind)}")
     if not found:
         lines.append("The bot has had nothing to decide here since it started.")
     if guild.settings.shadow:
@@ -108,12 +104,12 @@ def why(context: GuildContext, outcomes: Outcomes, request: Why) -> Answer:
     return Answer("\n".join(lines))
 
 
-def _what_happened(note: Note, kind: NoteKind) -> str:
+def _what_happened(last: LastDecision, kind: LastKind) -> str:
     if kind == "silence":
-        return f"stayed quiet. {note.detail}"
-    if note.why_not:
+        return f"stayed quiet. {last.detail}"
+    if last.why_not:
         missed = (
             "did not react to a message" if kind == "reaction" else "meant to speak but did not"
         )
-        return f"{missed}. {note.why_not.detail}"
-    return f"{'reacted to a message' if kind == 'reaction' else 'spoke'}. {note.detail}"
+        return f"{missed}. {last.why_not.detail}"
+    return f"{'reacted to a message' if kind == 'reaction' else 'spoke'}. {last.detail}"

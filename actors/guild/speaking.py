@@ -28,7 +28,9 @@ _TOLD_TO_STOP = Refusal("told_to_stop", "The bot was told to stop, so it stopped
 _FILLER = Refusal("filler", "That was a laugh, a nod or the like, which needs no answer.")
 _WRITING = Refusal("already_writing", "The bot was already writing a message in that channel.")
 _NOWHERE = Refusal(
-    "no_channels", "The bot is not set to talk there. Choose a channel with /guildmate channel."
+    "no_channels",
+    "The bot is not set to talk there, and it starts nothing in a thread or a forum. Choose a "
+    "channel with /guildmate channel.",
 )
 _SWAMPED = Refusal("overloaded", "The bot was too busy with other work to make small talk.")
 _BUSY = Refusal("busy", f"The bot was already writing in {MAX_CHANNELS_AT_ONCE} other channels.")

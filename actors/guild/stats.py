@@ -33,19 +33,22 @@ class Stats:
         self._context = context
         self._unanswered: Recent[int, _Unanswered] = Recent(_UNANSWERED_KEPT)
 
+    @property
+    def _is_counting(self) -> bool:
+        return not (self._context.guild.is_direct or self._context.guild.settings.shadow)
+
     def count(
         self, what: Counted, channel_id: int, amount: int = 1, day: int | None = None
     ) -> None:
-        guild = self._context.guild
-        if not (guild.is_direct or guild.settings.shadow):
+        if self._is_counting:
             day = counts.day_of(self._wall()) if day is None else day
-            counts.add(guild.state.daily_counts, day, channel_id, what, amount)
+            counts.add(self._context.guild.state.daily_counts, day, channel_id, what, amount)
             self._context.save_soon()
 
     def on_posted(self, decision: Decision, sent_id: int) -> None:
         channel_id, now = decision.channel_id or 0, self._context.clock.now()
         counted_in = decision.parent_id or channel_id
-        if self._context.guild.settings.shadow:
+        if not self._is_counting:
             return
         self.count("said", counted_in)
         if decision.unprompted:

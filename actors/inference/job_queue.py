@@ -32,7 +32,7 @@ _FRESH_SECONDS = {
 }
 # A batch full of one guild's flood would make every other guild wait for all of it.
 _MOST_RUNNING_PER_OWNER = 4
-_OVERLOADED = Refusal("overloaded", "The model had too much to do.")
+_OVERLOADED = Refusal("overloaded", "The bot was too busy with other messages.")
 
 
 class JobQueue:

@@ -11,7 +11,7 @@ from adapters.actor_system import ActorSystem
 from adapters.discord import status_text
 from adapters.discord.channel_commands import add_channel_commands
 from adapters.discord.forget_menu import ForgetMenu
-from adapters.discord.interactions import choices, is_admin, relay
+from adapters.discord.interactions import choices, current_settings, is_admin, relay
 from adapters.discord.lore_commands import LoreCommands
 from adapters.discord.menus import show
 from adapters.discord.persona_command import add_persona_command
@@ -29,7 +29,7 @@ class AdminCommands(app_commands.Group):
             description="See and steer the bot in this server",
             default_permissions=discord.Permissions(manage_guild=True),
         )
-        self._relay = partial(relay, actors)
+        self._actors, self._relay = actors, partial(relay, actors)
         self._setup, self._forget = SetupMenu(actors), ForgetMenu(actors)
         self.menus = (self._setup, self._forget)
         add_settings_commands(self, actors)
@@ -46,7 +46,8 @@ class AdminCommands(app_commands.Group):
 
     @app_commands.command(description="What the bot is doing, and in which channels")
     async def status(self, interaction: Interaction) -> None:
-        render = partial(status_text.status, interaction.guild)
+        values = await current_settings(self._actors, interaction)
+        render = partial(status_text.status, interaction.guild, values)
         await self._relay(interaction, requests.GetStatus(), render)
 
     @app_commands.command(description="How much the bot said in each channel, and how it went down")

@@ -10,10 +10,12 @@ from actors.note_requests import Remember
 from adapters.actor_system import ActorSystem
 from adapters.config.host_settings import HostSettings
 from adapters.discord import help_text
+from adapters.discord.direct_messages import SWITCHED_OFF
 from adapters.discord.interactions import (
     also_in_dms,
     ask,
     choices,
+    plain,
     relay,
     say,
     setting_values,
@@ -37,6 +39,10 @@ def add_member_commands(
 ) -> None:
     async def facts(interaction: Interaction) -> help_text.Facts:
         values = setting_values(await ask(actors, interaction, requests.GetSettings()))
+        channel_id, parent_id = where(interaction)
+        own = values.get("channel_settings", {}).get(str(parent_id or channel_id), {})
+        if own.get("persona"):
+            values["persona"] = own["persona"]
         in_server, has_reader = interaction.guild_id is not None, "reader" in actors.model_states
         return help_text.Facts(host, values, in_server, has_reader)
 
@@ -58,7 +64,9 @@ def add_member_commands(
         channel_id, parent_id = where(interaction)
         member = interaction.user
         request = requests.Why(channel_id, parent_id, member.id, role_ids(member))
-        await relay(actors, interaction, request)
+        text = plain((await ask(actors, interaction, request)).text)
+        reads_here = interaction.guild_id is not None or host.direct_messages
+        await say(interaction, text if reads_here else f"{SWITCHED_OFF}\n{text}")
 
     @tree.command(description="Stop the bot reading and answering you here, and delete your notes")
     @also_in_dms
@@ -75,7 +83,9 @@ def add_member_commands(
     async def shush(interaction: Interaction, duration: str = "30m") -> None:
         channel_id, parent_id = where(interaction)
         minutes = parse_duration(duration) / MINUTE
-        await relay(actors, interaction, requests.Shush(channel_id, minutes, parent_id))
+        member = interaction.user
+        request = requests.Shush(channel_id, minutes, parent_id, member.id, role_ids(member))
+        await relay(actors, interaction, request)
 
     @shush.autocomplete("duration")
     async def durations(_interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:

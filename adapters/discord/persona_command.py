@@ -51,13 +51,15 @@ def add_persona_command(group: app_commands.Group, actors: ActorSystem) -> None:
         guild = actors.guilds.summary(guild_id_of(interaction))
         account_name = guild.info.bot_name if guild else ""
         parts = {"name": name, "description": text, "examples": examples}
-        typed = {key: value for key, value in parts.items() if value}
+        typed: dict[str, Any] = {key: value for key, value in parts.items() if value}
         hint: list[str] = []
         if card is not None:
             persona, hint = await _read_card(card)
-        if card or typed or add_names or remove_names:
-            names = _names_after(persona, account_name, add_names, remove_names)
-            values = {"persona": persona.model_dump() | typed | names}
+            typed = persona.model_dump() | typed
+        if add_names or remove_names:
+            typed |= _names_after(persona, account_name, add_names, remove_names)
+        if typed:
+            values = {"persona": typed}  # the actor fills in what is left out
             change = (
                 requests.ChangeChannelSettings(channel.id, values)
                 if channel
@@ -77,7 +79,10 @@ async def _read_card(card: discord.Attachment) -> tuple[Persona, list[str]]:
 
     if card.size > MAX_CARD_BYTES:
         raise InputError(f"That card is larger than {MAX_CARD_BYTES // 10**6} MB.")
-    data = await card.read()
+    try:
+        data = await card.read()
+    except discord.HTTPException:
+        raise InputError("Discord did not hand the card over. Upload it again.") from None
     return await asyncio.to_thread(read_card, data), await lorebook_hint(data)
 
 

@@ -24,8 +24,8 @@ def add_settings_commands(group: app_commands.Group, actors: ActorSystem) -> Non
     async def settings(
         interaction: Interaction, key: str | None = None, value: str | None = None
     ) -> None:
-        if key is not None and setting_key(key) not in GuildSettings.model_fields:
-            raise InputError(unknown_setting(key, GuildSettings.model_fields))
+        if key is not None:
+            _check_key(key)
         if value is None:
             render = partial(settings_text.settings, key and setting_key(key))
             await relay(actors, interaction, requests.GetSettings(), render)
@@ -37,6 +37,7 @@ def add_settings_commands(group: app_commands.Group, actors: ActorSystem) -> Non
     @group.command(description="Undo this server's change to a setting")
     @app_commands.describe(key="Which setting")
     async def reset(interaction: Interaction, key: str) -> None:
+        _check_key(key)
         await relay(actors, interaction, requests.ResetSettings((key,)))
 
     @group.command(description="Choose how much the bot reacts and talks in this server")
@@ -73,3 +74,9 @@ def add_settings_commands(group: app_commands.Group, actors: ActorSystem) -> Non
         if key == "reply_length":
             return choices(get_args(kind), typed)
         return choices(("on", "off") if kind is bool else (), typed)
+
+
+def _check_key(key: str) -> None:
+    if setting_key(key) not in GuildSettings.model_fields:
+        advice = "/guildmate settings lists them all."
+        raise InputError(unknown_setting(key, GuildSettings.model_fields, advice))

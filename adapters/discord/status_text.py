@@ -1,5 +1,8 @@
 """/guildmate status and /guildmate stats, in sentences."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import discord
 
 from actors.requests import Answer
@@ -8,15 +11,11 @@ from adapters.discord.permission_text import missing_permissions
 from models.guild.status import ChannelStats, ChannelStatus
 from models.moment import counted, duration
 
-_TIMERS = {
-    "autonomous_reaction": "may react to an earlier message",
-    "autonomous_speaking": "may speak up by itself",
-}
 
-
-def status(guild: discord.Guild | None, answer: Answer) -> str:
+def status(guild: discord.Guild | None, settings: Mapping[str, Any], answer: Answer) -> str:
     report = answer.status
     assert report is not None
+    timers = _timers_that_can_act(settings) if report.state == "awake" else {}
     lines = [
         f"**{plain(report.persona)}** feels {report.mood} {report.mood_emoji}",
         plain(report.state_detail),
@@ -26,7 +25,7 @@ def status(guild: discord.Guild | None, answer: Answer) -> str:
         *(
             f"In {duration(seconds)} the bot {does}."
             for job, seconds in report.timers.items()
-            if (does := _TIMERS.get(job.removesuffix(f"_{report.id}"))) and report.state == "awake"
+            if (does := timers.get(job.removesuffix(f"_{report.id}")))
         ),
         "**Channels**",
         *map(_channel, report.channels),
@@ -47,8 +46,18 @@ def stats(answer: Answer) -> str:
         lines.append("The bot has not spoken or reacted in that time.")
     if report.favourite_emoji:
         counts = ", ".join(f"{emoji} {count}" for emoji, count in report.favourite_emoji[:10])
-        lines.append(f"Members' favourite reactions: {counts}")
+        lines.append(f"Members' favourite reactions: {plain(counts)}")
     return "\n".join(lines)
+
+
+def _timers_that_can_act(settings: Mapping[str, Any]) -> dict[str, str]:
+    timers = {}
+    if settings["scheduled_reaction_probability"]:
+        timers["autonomous_reaction"] = "may react to an earlier message"
+    own = (each.get("chattiness") for each in settings["channel_settings"].values())
+    if (settings["chattiness"] or any(own)) and (settings["open_topics"] or settings["feeds"]):
+        timers["autonomous_speaking"] = "may speak up by itself"
+    return timers
 
 
 def _channel(channel: ChannelStatus) -> str:
@@ -56,7 +65,8 @@ def _channel(channel: ChannelStatus) -> str:
     if channel.paused_for:
         line += f" It is paused there for another {duration(channel.paused_for)}."
     if channel.shushed_for:
-        line += f" After a /shush, it will not speak unasked for {duration(channel.shushed_for)}."
+        left = duration(channel.shushed_for)
+        line += f" After a /shush or a 👎, it will not speak unasked for {left}."
     return line
 
 

@@ -35,6 +35,12 @@ _NOT_A_LISTENER = Refusal(
 _FORGOTTEN = Refusal("forgotten", "The bot has been told to forget that message.")
 _ABOUT_A_NOTE = Refusal("forgotten", "A member's note is shown to nobody else.")
 _NO_TEXT = Refusal("no_text", "That message has no text.")
+_TO_THE_ASKER = {
+    OPTED_OUT: "You have opted out, so the bot does not read or answer your messages. "
+    "Use /optin to change that.",
+    IGNORED: "An admin has told the bot to ignore you or one of your roles, so it does not "
+    "read or answer your messages.",
+}
 _EXTRAS_WITHHELD = "[attachment: you can't see it]"
 MAX_IGNORED_BY_ROLE = 5000
 
@@ -112,11 +118,20 @@ def opt_in(state: GuildState, member_id: int, chat_time: float) -> None:
 
 
 def against_member(guild: Guild, member_id: int, role_ids: Collection[int]) -> Refusal | None:
-    settings = guild.settings
     if member_id in guild.state.opted_out:
         return OPTED_OUT
-    by_role = any(role in role_ids for role in settings.ignored_roles)
-    return IGNORED if by_role or member_id in settings.ignored_members else None
+    return IGNORED if is_ignored(guild, member_id, role_ids) else None
+
+
+def is_ignored(guild: Guild, member_id: int, role_ids: Collection[int]) -> bool:
+    by_role = any(role in role_ids for role in guild.settings.ignored_roles)
+    return by_role or member_id in guild.settings.ignored_members
+
+
+def against_asker(guild: Guild, member_id: int, role_ids: Collection[int]) -> Refusal | None:
+    """Like `against_member`, in words for that member."""
+    refusal = against_member(guild, member_id, role_ids)
+    return refusal and Refusal(refusal.reason, _TO_THE_ASKER[refusal])
 
 
 def against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
@@ -133,7 +148,7 @@ def against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
 
 
 def roles_of_author(guild: Guild, message: ChatMessage) -> tuple[int, ...]:
-    """Fetched, quoted and proxied messages come without roles."""
+    """Quoted and proxied messages come without roles."""
     return message.role_ids + guild.state.ignored_by_role.get(message.author_id, ())
 
 

@@ -57,6 +57,8 @@ class Guild:
         # A history that was fetched just before a deletion or an edit still holds the old words.
         self.revisions: Recent[int, Revision] = Recent(10_000)
         self.answered_by_line: Recent[int, Source] = Recent(200)  # by the id of the bot's message
+        # Whom each of its messages was for, and when. This outlasts the message that it answered.
+        self.spoken_to: Recent[int, tuple[int, float]] = Recent(200)
         self.erased_lines: Recent[int, None] = Recent(1000)  # the bot's own
         self.blockers: Recent[int, float] = Recent(100)  # members who have blocked it, and when
         self.unprompted_failed_at = -math.inf
@@ -155,6 +157,7 @@ class Guild:
     def forget_member(self, member_id: int) -> None:
         self.members.pop(member_id, None)
         self.concerns.pop((member_id, ""), None)
+        self.spoken_to.remove_where(lambda each: each[0] == member_id)
         self.ledger.engaged.pop(member_id, None)
 
     def forget_what_has_expired(self, now: float) -> None:
@@ -165,6 +168,7 @@ class Guild:
         self.blockers.remove_where(lambda since: now - since > DAY)
         self.revisions.remove_where(lambda revision: now - revision.time > _REVISIONS_KEPT_FOR)
         self.answered_by_line.remove_where(lambda source: now - source.time > TEXT_KEPT_FOR)
+        self.spoken_to.remove_where(lambda each: now - each[1] > TEXT_KEPT_FOR)
         self.ledger.forget_greeted_before(now - DAY)
         for conversation in self.conversations.values():
             if now - conversation.last_spoke > TEXT_KEPT_FOR:

@@ -13,7 +13,7 @@ class ChannelStatus:
     name: str
     mode: Mode
     paused_for: float = 0  # seconds to go, of a pause of this channel alone
-    shushed_for: float = 0
+    shushed_for: float = 0  # after /shush or a thumbs down
 
 
 @dataclass(frozen=True, slots=True)

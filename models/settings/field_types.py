@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from models.emoji.shortcodes import emoji_named
 from models.guild.sleep_hours import parse_span, zone_names
+from models.settings.examples import NOTHING
 from models.settings.persona import MIKU, Persona
 
-_NOTHING = {"", "none", "off", "no"}
 _CUSTOM_EMOJI = re.compile(r"(?:<a?)?:?(\w{2,32}):?(?:\d+>)?", re.ASCII)
 _SHORTCODE = re.compile(r"<a?:\w+:\d+>|:([^\s:]+):")
 _MOST_CUSTOM_EMOJI = 1000
@@ -65,7 +65,7 @@ def _id(value: Any) -> Any:
 def split_items(value: Any) -> Any:
     """A list may be typed as one line, or be a single item."""
     if isinstance(value, str):
-        return [] if value.strip().lower() in _NOTHING else re.findall(r"[^\s,;\[\]]+", value)
+        return [] if value.strip().lower() in NOTHING else re.findall(r"[^\s,;\[\]]+", value)
     return [value] if isinstance(value, int) else value
 
 
@@ -74,7 +74,7 @@ def _unique(items: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _or_nothing(value: Any) -> Any:
-    return None if isinstance(value, str) and value.strip().lower() in _NOTHING else value
+    return None if isinstance(value, str) and value.strip().lower() in NOTHING else value
 
 
 def _zone(name: str) -> str:
@@ -85,7 +85,7 @@ def _zone(name: str) -> str:
 
 
 def _span(text: str | None) -> str | None:
-    if text is None or text.strip().lower() in _NOTHING:
+    if text is None or text.strip().lower() in NOTHING:
         return None
     return "-".join(f"{edge:%H:%M}" for edge in parse_span(text))
 
@@ -140,7 +140,7 @@ def _lower_case(value: Any) -> Any:
 def _descriptions(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    pairs = [] if value.strip().lower() in _NOTHING else re.split(r"[;\n]", value)
+    pairs = [] if value.strip().lower() in NOTHING else re.split(r"[;\n]", value)
     if any("=" not in pair for pair in pairs if pair.strip()):
         raise ValueError("write name=description, with ; between emoji")
     return dict(pair.split("=", 1) for pair in pairs if pair.strip())

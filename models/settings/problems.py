@@ -56,9 +56,11 @@ def explain(error: ValidationError, known_keys: Iterable[str]) -> str:
     return f"{key[:120]}: {cause} (got {reprlib.repr(problem['input'])})." if key else f"{cause}."
 
 
-def unknown_setting(key: str, known_keys: Iterable[str]) -> str:
+def unknown_setting(
+    key: str, known_keys: Iterable[str], advice: str = "Remove it, or see docs/settings.md."
+) -> str:
     close = get_close_matches(key[:80], list(known_keys), n=1)
-    remedy = f"Did you mean {close[0]}?" if close else "Remove it, or see docs/settings.md."
+    remedy = f"Did you mean {close[0]}?" if close else advice
     return f"{key[:80]}: there is no such setting. {remedy}"
 
 

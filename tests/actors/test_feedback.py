@@ -5,6 +5,7 @@ import random
 import pytest
 
 from actors import events, requests
+from actors.note_requests import ListNotes
 from models.emoji.choice import choose_emoji
 from models.emoji.ranking import Candidate, Ranking
 from models.moment import DAY, HOUR, MINUTE
@@ -153,3 +154,26 @@ def test_a_favourite_only_breaks_a_tie_and_never_for_a_hurtful_emoji(scores, cho
     ranking = Ranking(tuple(Candidate(*each) for each in scores.items()), True)
     favourites = {"🤣": 50, "🙄": 90, "kek:1": 90}
     assert choose_emoji(ranking, [], random.Random(0), favourites) == chosen
+
+
+@pytest.mark.parametrize(("member", "removes"), [("ana", True), ("ben", False)])
+def test_a_cross_mark_works_after_the_member_has_deleted_their_question(world, member, removes):
+    world.delete(world.ping("ana", "name my pet"))
+    react(world, member, world.chat.sent[0], "❌")
+    assert (world.chat.sent[0].id not in world.chat.messages) == removes
+
+
+def test_a_cross_mark_removes_a_notes_confirmation_and_leaves_the_note(world):
+    world.ping("ana", "remember that I'm vegetarian")
+    react(world, "ana", world.chat.sent[0], "❌")
+    assert world.chat.sent[0].id not in world.chat.messages
+    assert len(world.ask(ListNotes(MEMBERS["ana"])).notes) == 1
+
+
+def test_status_and_resume_tell_of_a_back_off(world):
+    world.ping("ana", "hello")
+    react(world, "ana", world.chat.sent[0], "👎")
+    assert world.ask(requests.GetStatus()).status.channels[0].shushed_for == 2 * HOUR
+    assert "asked for quiet in #general" in world.ask(requests.Resume()).text
+    world.ask(requests.Resume(GENERAL))
+    assert world.ask(requests.GetStatus()).status.channels[0].shushed_for == 0

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from actors import events, requests
+from actors.note_requests import ListNotes
 from models.chat.messages import ChatMessage, Sender
 from tests.world import GENERAL, MEMBERS, World
 
@@ -193,3 +194,18 @@ def test_a_preview_that_arrives_while_a_repost_waits_is_kept(world):
     world.release_model()
     world.wait(10)
     assert world.model.last_history == ["seen this page? [link preview: Soup]"]
+
+
+@pytest.mark.parametrize("deleted_first", [False, True])
+def test_a_confirmed_note_outlasts_the_repost_and_goes_when_that_is_deleted(world, deleted_first):
+    def notes():
+        return [note.text for note in world.ask(ListNotes(MEMBERS["ana"])).notes]
+
+    repost = proxy(world, "remember that I'm vegetarian", "{}", deleted_first)
+    world.wait(60)
+    assert len(world.chat.sent) == 1
+    assert notes() == ["I'm vegetarian"]
+    world.ping("ben", "what should we all eat?")
+    assert "vegetarian" not in repr(world.model.prompts)
+    world.delete(repost)
+    assert notes() == []

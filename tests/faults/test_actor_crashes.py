@@ -28,7 +28,10 @@ def test_a_guild_actor_that_always_crashes_is_parked_and_the_others_carry_on(sce
     sabotage.begin(f"guild-{scene.guild.id}")
     bot = scene.start(env=sabotage.env)
     bot.wait_for("actor.parked", guild_id=scene.guild.id)
-    assert "parked" in scene.slash("guildmate status")
+    assert "crash" in scene.slash("guildmate status")
+    question = scene.discord.slash(scene.admin, scene.general, "guildmate forget").wait_answer()
+    assert "all members' notes" in question.text
+    question.click("Forget it all").wait_answer("has forgotten")
     scene.expect_reaction(other.general, other.add_member("ben"))
     assert len(bot.events("actor.crashed")) == 5
 

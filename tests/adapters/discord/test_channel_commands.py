@@ -76,3 +76,34 @@ def test_stats_count_what_the_bot_did_and_liveliness_sets_the_rate(room):
     assert all(part in room.slash("guildmate stats") for part in (counts, "added 1 reaction."))
     room.slash("guildmate liveliness", preset="quiet")
     assert "`open_topics`: off" in setting(room, "open_topics")
+
+
+def test_an_ignored_member_cannot_shush(room):
+    muted = room.guild.add_role("Muted")
+    room.ana.give(muted)
+    room.slash("guildmate ignore", who=muted)
+    assert "nothing has changed" in room.slash("shush", room.ana)
+    assert "/shush" not in room.slash("guildmate status")
+
+
+def test_a_new_character_takes_over_neither_the_built_in_examples_nor_the_servers_names(room):
+    assert "**Examples:** none" in room.slash("guildmate persona", text="A grumpy witch.")
+    room.slash("guildmate persona", add_names="Hex", examples="hi => Go away.")
+    own = room.slash("guildmate persona", channel=room.general, name="Crumb", text="A baker.")
+    assert "**Answers to:** Crumb, Miku\n**Examples:** none" in own
+    assert room.slash("help", room.ana).startswith("**Crumb**")
+
+
+def test_status_promises_only_what_the_settings_allow(room):
+    promises = ("may react to an earlier message", "may speak up by itself")
+    assert all(each in room.slash("guildmate status") for each in promises)
+    room.slash("guildmate liveliness", preset="quiet")
+    assert not any(each in room.slash("guildmate status") for each in promises)
+
+
+def test_an_unknown_setting_a_thread_and_an_unread_dm_are_explained(room):
+    assert "/guildmate settings lists" in room.slash("guildmate reset", key="zzz")
+    thread = room.general.add_thread("side talk")
+    assert "in a thread" in room.slash("guildmate speak", at=thread)
+    why = room.discord.slash(room.ana, None, "why").wait_answer().text
+    assert why.startswith("This bot doesn't read direct messages")

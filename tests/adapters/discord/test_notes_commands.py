@@ -101,3 +101,11 @@ def test_notes_and_an_open_menu_outlast_a_kill_and_dms_keep_theirs_apart(tmp_pat
         assert "opted out" in use(scene, ana, None, "why").text
         assert "back in" in use(scene, ana, None, "optin").text
         assert "vegetarian" in memories(scene).text
+
+
+def test_a_note_from_a_private_thread_is_used_in_that_thread_alone(room):
+    thread = room.general.add_thread("just us", private=True)
+    assert "used only here" in room.slash("remember", room.ana, thread, note="my locker is zebra9")
+    for channel, is_used in ((room.general, False), (thread, True)):
+        room.discord.sent.wait(reply_to=room.ping("what is my locker?", channel).id)
+        assert ("zebra9" in room.model.prompts[-1]) == is_used
