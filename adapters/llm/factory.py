@@ -6,11 +6,11 @@ from actors.inference.port import Model
 from actors.inference.router import Models
 from adapters.llm.files.fetch import fetch_model
 from adapters.llm.files.hub import announce
-from adapters.llm.files.reader_files import ADAPTER, HEADS, fetch_reader
+from adapters.llm.files.reader_files import ADAPTER, HEADS, fetch_lore_model, fetch_reader
 from adapters.llm.files.vision_files import check_names, fetch_vision
 from adapters.llm.options import ModelOptions
 from adapters.llm.process.client import ChildModel
-from adapters.llm.process.protocol import LoadChatModel, LoadReader, LoadVisionModel
+from adapters.llm.process.protocol import LoadChatModel, LoadLoreModel, LoadReader, LoadVisionModel
 from models.errors import GuildmateError, InputError
 
 Notice = Callable[[str], object]
@@ -23,7 +23,8 @@ def open_models(options: ModelOptions, default_preset: str, no_reader: Notice = 
     """`no_reader` is told why, if there is none."""
     vision = open_vision_model(options)
     chat = open_chat_model(options, default_preset)
-    return Models(chat, open_reader(options, no_reader), not options.model_url, vision)
+    reader = open_reader(options, no_reader)
+    return Models(chat, reader, not options.model_url, vision, open_lore_model(options))
 
 
 def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
@@ -52,6 +53,14 @@ def open_vision_model(options: ModelOptions) -> Model | None:
     return ChildModel(
         lambda: LoadVisionModel(*fetch_vision(name, projector), options.threads, options.gpu_layers)
     )
+
+
+def open_lore_model(options: ModelOptions) -> Model | None:
+    """Nothing is fetched until it is started."""
+    name = options.lore_model.strip()
+    if name.lower() in _SWITCHED_OFF:
+        return None
+    return ChildModel(lambda: LoadLoreModel(fetch_lore_model(name)))
 
 
 def open_reader(options: ModelOptions, no_reader: Notice = announce) -> Model | None:

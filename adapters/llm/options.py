@@ -15,6 +15,12 @@ class ModelOptions(BaseModel):
         min_length=1,
         description="The GGUF of the reader's base, or none. By default it is fetched once.",
     )
+    lore_model: str = Field(
+        default="lore",
+        min_length=1,
+        description="The GGUF of the model that helps to find English lore, or none. By default "
+        "it is fetched when a server first has lore.",
+    )
     vision_model: str = Field(
         default="vision",
         min_length=1,

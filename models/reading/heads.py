@@ -27,6 +27,11 @@ COLUMNS = {
 _WORTHS = np.linspace(0, 1, len(LABELS["worth"]))
 
 
+def as_embedding(vector: Floats) -> bytes:
+    unit: Floats = vector / np.linalg.norm(vector)
+    return unit.astype(np.float16).tobytes()
+
+
 class Heads:
     def __init__(self, arrays: Mapping[str, NDArray[np.float16]]) -> None:
         self._weights = arrays["weights"].astype(np.float32)
@@ -49,7 +54,7 @@ class Heads:
             asked=Asked(LABELS["ask"][chances["ask"].argmax()]),
             danger=float(chances["danger"][1]),
             worth=float(chances["worth"] @ _WORTHS),
-            embedding=(embedding / np.linalg.norm(embedding)).astype(np.float16).tobytes(),
+            embedding=as_embedding(embedding),
         )
 
 

@@ -1,4 +1,4 @@
-"""Turns a checkpoint of SmolLM, SmolVLM or the reader's base into an unquantized GGUF."""
+"""Turns a checkpoint of SmolLM, SmolVLM or a MiniLM encoder into an unquantized GGUF."""
 
 import base64
 import json
@@ -76,6 +76,33 @@ def _describe_encoder(
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.MEAN)
     writer.add_token_type_count(config["type_vocab_size"])
+    if tokenizer["model"]["type"] == "WordPiece":
+        _describe_word_pieces(writer, tokenizer)
+    else:
+        _describe_sentence_pieces(writer, config, tokenizer)
+
+
+def _describe_word_pieces(writer: gguf.GGUFWriter, tokenizer: CheckpointConfig) -> None:
+    """The checkpoint marks the pieces that continue a word; llama.cpp, those that start one."""
+    ids = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    pieces = sorted(ids, key=ids.get)
+    writer.add_tokenizer_model("bert")
+    writer.add_token_list(
+        [p if p in special else p[2:] if p.startswith("##") else f"\u2581{p}" for p in pieces]
+    )
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if p in special else gguf.TokenType.NORMAL for p in pieces]
+    )
+    writer.add_bos_token_id(ids["[CLS]"])
+    writer.add_eos_token_id(ids["[SEP]"])
+    writer.add_pad_token_id(ids["[PAD]"])
+    writer.add_unk_token_id(ids["[UNK]"])
+
+
+def _describe_sentence_pieces(
+    writer: gguf.GGUFWriter, config: CheckpointConfig, tokenizer: CheckpointConfig
+) -> None:
     pieces = tokenizer["model"]["vocab"]
     kinds = [gguf.TokenType.NORMAL] * len(pieces)
     for token in tokenizer["added_tokens"]:

@@ -55,6 +55,7 @@ READER_BASE = Checkpoint(
     0.5,
     "Q4_0",
 )
+LORE = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", READER_BASE.files, 0.09, "Q8_0")
 VISION = Checkpoint(
     "HuggingFaceTB/SmolVLM-256M-Instruct",
     (*_SMOLLM2_FILES, "preprocessor_config.json"),
@@ -64,5 +65,6 @@ VISION = Checkpoint(
 )
 PRESETS = CHAT_PRESETS | {
     "reader": Preset(0.12, None, READER_BASE),
+    "lore": Preset(0.03, None, LORE),
     "vision": Preset(0.3, None, VISION),
 }

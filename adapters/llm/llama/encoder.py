@@ -1,4 +1,4 @@
-"""Runs the reader's base, with or without its trained adapter, and gives each token's state."""
+"""Runs an encoder, with or without a trained adapter, and gives each token's state."""
 
 import ctypes
 import os

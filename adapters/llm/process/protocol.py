@@ -24,6 +24,11 @@ class LoadReader:
 
 
 @dataclass(frozen=True, slots=True)
+class LoadLoreModel:
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
 class LoadVisionModel:
     path: Path
     projector: Path
@@ -32,7 +37,8 @@ class LoadVisionModel:
     gpu_layers: int
 
 
-Load = LoadChatModel | LoadReader | LoadVisionModel  # the first command, and only then
+# The first command, and only then.
+Load = LoadChatModel | LoadReader | LoadLoreModel | LoadVisionModel
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,7 @@
-"""The reader's work: the excerpts of waiting messages, a batch at a time."""
+"""An encoder's work: the excerpts of waiting messages, a batch at a time.
+
+The lore model's readings hold only an embedding and the language, as it knows only English.
+"""
 
 import zlib
 from collections import deque
@@ -12,9 +15,9 @@ import numpy as np
 from actors.inference.port import JobDone, ModelEvent, ModelReady
 from adapters.llm.llama.encoder import BATCH_TEXTS, Encoder
 from adapters.llm.llama.native import Weights
-from adapters.llm.process.protocol import Abandon, LoadReader, Submit, WorkerCommand
+from adapters.llm.process.protocol import Abandon, LoadLoreModel, LoadReader, Submit, WorkerCommand
 from models.reading.excerpts import combine, excerpts
-from models.reading.heads import Heads
+from models.reading.heads import Floats, Heads, as_embedding
 from models.reading.language import foreign_language
 from models.reading.reading import Reading
 from models.work import ReadRequest
@@ -33,13 +36,17 @@ class _Message:
 
 
 class ReaderLoop:
-    def __init__(self, load: LoadReader, send: Callable[[ModelEvent], None]) -> None:
+    def __init__(self, load: LoadReader | LoadLoreModel, send: Callable[[ModelEvent], None]) -> None:
         self._send = send
-        self._encoder = Encoder(Weights(load.path, 0, lambda: None), load.adapter)
-        self._heads = Heads(np.load(load.heads))
+        self._read: Callable[[Floats], Reading]
+        if isinstance(load, LoadReader):
+            adapter, self._read = load.adapter, Heads(np.load(load.heads)).read
+        else:
+            adapter, self._read = None, _embed
+        self._encoder = Encoder(Weights(load.path, 0, lambda: None), adapter)
         self._waiting: deque[_Message] = deque()
         self._encoder.encode([self._encoder.tokens("The first pass is slow.")], _THREADS)
-        embedder = _fingerprint(load.path, load.adapter)
+        embedder = _fingerprint(load.path, adapter)
         send(ModelReady(load.path.stem, getpid(), 2 * BATCH_TEXTS, 0, embedder=embedder))
 
     @property
@@ -59,7 +66,7 @@ class ReaderLoop:
         batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_TEXTS))]
         tokens = [self._encoder.tokens(each.excerpts[len(each.parts)]) for each in batch]
         for message, states in zip(batch, self._encoder.encode(tokens, _THREADS), strict=True):
-            message.parts.append(self._heads.read(states))
+            message.parts.append(self._read(states))
             if len(message.parts) < len(message.excerpts):
                 self._waiting.append(message)
             else:
@@ -70,9 +77,13 @@ class ReaderLoop:
                 )
 
 
-def _fingerprint(*paths: Path) -> str:
+def _embed(states: Floats) -> Reading:
+    return Reading(embedding=as_embedding(states.mean(axis=0)))
+
+
+def _fingerprint(*paths: Path | None) -> str:
     checksum = 0
-    for path in paths:
+    for path in filter(None, paths):
         with path.open("rb") as file:
             while block := file.read(2**20):
                 checksum = zlib.crc32(block, checksum)

@@ -21,7 +21,7 @@ def main() -> None:
 
     from actors.inference.port import ModelDied, ModelEvent
     from adapters.llm.process.chat_loop import ChatLoop
-    from adapters.llm.process.protocol import LoadReader, LoadVisionModel
+    from adapters.llm.process.protocol import LoadChatModel, LoadVisionModel
     from adapters.llm.process.reader_loop import ReaderLoop
     from models.errors import GuildmateError, InputError
 
@@ -35,7 +35,7 @@ def main() -> None:
             from adapters.llm.process.vision_loop import VisionLoop  # only it needs Pillow
 
             VisionLoop(load, send, inbox).run()
-        loop = ReaderLoop(load, send) if isinstance(load, LoadReader) else ChatLoop(load, send)
+        loop = ChatLoop(load, send) if isinstance(load, LoadChatModel) else ReaderLoop(load, send)
         while True:
             if loop.has_work and inbox.empty():
                 loop.work()
