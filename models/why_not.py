@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# One sentence for bad news and for talk of suicide or self-harm, since anyone may ask /why.
+SERIOUS_TALK = "The talk here is sad or serious, so the bot holds back."
+
 
 @dataclass(frozen=True, slots=True)
 class WhyNot:

@@ -13,9 +13,9 @@ from actors.outcomes import Alerted
 from models.chat.messages import ChatMessage, Source
 from models.reading.danger import is_danger
 from models.speaking import care
-from models.why_not import Failure, Refusal, WhyNot
+from models.why_not import SERIOUS_TALK, Failure, Refusal, WhyNot
 
-_OUT_OF_PLACE = Refusal("danger", "Someone may be in danger, so that would have been out of place.")
+_OUT_OF_PLACE = Refusal("danger", SERIOUS_TALK)
 _NO_ALERT_CHANNEL = Failure(
     "unknown_channel",
     "The channel chosen for alerts (danger_alert_channel) is not a text channel of this server.",

@@ -13,7 +13,7 @@ from models.chat.pictures import descriptions, may_gain_picture, text_to_react_b
 from models.reading.danger import may_be_danger
 from models.reading.reading import Reading
 from models.speaking import care
-from models.why_not import Refusal, WhyNot
+from models.why_not import SERIOUS_TALK, Refusal, WhyNot
 from models.work import IdlePicture, ReadRequest
 
 MAX_WAITING = 8  # past this, a message is judged by its text alone
@@ -21,7 +21,7 @@ _SECONDS_FOR_A_PREVIEW = 2
 _SECONDS_TO_READ = 10
 _BAD_NEWS_FROM = 0.4
 
-_OUT_OF_PLACE = Refusal("danger", "Someone may be in danger, so the bot left their picture alone.")
+_OUT_OF_PLACE = Refusal("danger", SERIOUS_TALK)
 
 
 class PictureReactions:

@@ -22,7 +22,7 @@ class _Unanswered(NamedTuple):
     channel_id: int
     counted_in: int  # the channel, or a thread's parent
     day: int
-    member_id: int | None  # whom it spoke to; None is everyone
+    spoken_to: int | None  # a hash of the channel and the member; None is everyone
     until: float  # then it counts as ignored, unless someone still uses Reply on it
 
 
@@ -56,8 +56,8 @@ class Stats:
         to_everyone = decision.action in (Action.GENERAL, Action.SHARE)
         until = now + (OPENER_WINDOW if to_everyone else ANSWERED_WITHIN)
         day = counts.day_of(self._wall())
-        line = _Unanswered(channel_id, counted_in, day, decision.member_id, until)
-        self._unanswered.put(sent_id, line)
+        spoken_to = None if decision.member_id is None else hash((channel_id, decision.member_id))
+        self._unanswered.put(sent_id, _Unanswered(channel_id, counted_in, day, spoken_to, until))
 
     def on_addressed(self, message: ChatMessage) -> None:
         """It answers the message that it is a Reply to, or else the newest said to its author."""
@@ -71,7 +71,7 @@ class Stats:
                 id_
                 for id_, line in reversed(self._unanswered.items())
                 if line.channel_id == message.channel_id
-                and line.member_id in (None, message.author_id)
+                and line.spoken_to in (None, hash((message.channel_id, message.author_id)))
                 and now <= line.until
             )
             found = next(open_to_them, None)

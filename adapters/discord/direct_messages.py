@@ -1,5 +1,6 @@
 """Lets members' DMs through to the one actor that holds them all, and turns the rest away."""
 
+import asyncio
 import re
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from adapters.discord.membership import Membership
 from adapters.discord.notice_limit import NoticeLimit
 from adapters.discord.traffic import Traffic
 from models.chat.messages import DIRECT_MESSAGES, GuildInfo
+from models.moment import DAY
 from models.why_not import WhyNot
 
 MAX_CHECKS_AT_ONCE = 25  # and as many again for people who were seen in a server
@@ -131,6 +133,7 @@ class DirectMessages:
     def _turn_away(self, message: discord.Message, reason: str, notice: str) -> None:
         if self._shadow or not self._notices.take(message.author.id, self._clock.now()):
             return
+        asyncio.get_running_loop().call_later(DAY, self._notices.forget, message.author.id)
 
         def report(sent: int | WhyNot) -> None:
             failure = {"detail": sent.detail} if isinstance(sent, WhyNot) else {}

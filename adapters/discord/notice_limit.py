@@ -24,3 +24,6 @@ class NoticeLimit:
         self._latest.append(now)
         self._told.put(user_id, now)
         return True
+
+    def forget(self, user_id: int) -> None:
+        self._told.pop(user_id, None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from models.reading.danger import may_be_danger
 from models.reading.reading import Asked, Reading
-from models.why_not import Refusal
+from models.why_not import SERIOUS_TALK, Refusal
 
 EARLIER_LINES = 5  # that set the tone, if they are
 EARLIER_SECONDS = 600  # this recent
@@ -31,8 +31,8 @@ _TO_ONE_PERSON = re.compile(r"\b(?:you|your|u|ur)\b", re.I)
 _LEADS_TO_MORE = re.compile(r"(?:[:,]|\.\.\.|…)$")
 
 _SCAM = Refusal("scam", "That message looks like spam or a scam.")
-_DANGER = Refusal("danger", "That message may be too serious for small talk.")
-_GRIEF = Refusal("not_its_place", "Someone here has had bad news, so the bot makes no small talk.")
+_DANGER = Refusal("danger", SERIOUS_TALK)
+_GRIEF = Refusal("not_its_place", SERIOUS_TALK)
 _QUARREL = Refusal("not_its_place", "People here are annoyed or at odds, so the bot keeps out.")
 _TROUBLESHOOTING = Refusal(
     "not_its_place", "People here are working on a problem that the bot cannot see or try out."

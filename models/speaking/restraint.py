@@ -10,7 +10,7 @@ from models.guild.guild import Guild
 from models.guild.moods import MOODS
 from models.guild.quiet_times import seconds_left
 from models.moment import DAY, HOUR, MINUTE, Moment, counted, duration
-from models.why_not import Refusal
+from models.why_not import SERIOUS_TALK, Refusal
 
 QUIET_AFTER_START = 2 * MINUTE
 QUIET_AFTER_FAILURE = 5 * MINUTE
@@ -20,9 +20,7 @@ MAX_BACK_OFF_STEPS = 3
 BURST_WINDOW = 10.0
 BRIDGE_TURNS, BRIDGE_WINDOW = 5, 10 * MINUTE
 
-_AFTER_DANGER = Refusal(
-    "danger", "The bot makes no small talk for half an hour after talk of suicide or self-harm."
-)
+_AFTER_DANGER = Refusal("danger", SERIOUS_TALK)
 _JUST_STARTED = Refusal(
     "just_started", "The bot has just started, and waits 2 minutes before it speaks unasked."
 )
