@@ -90,6 +90,7 @@ class SetChannel:
 class ChangeChannelSettings:
     channel_id: int
     values: Mapping[str, Any]  # fields of ChannelSettings; None follows the server again
+    mode: Mode | None = None  # set too, unless a value is wrong
 
 
 @dataclass(frozen=True, slots=True)

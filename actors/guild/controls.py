@@ -46,8 +46,8 @@ def apply(guild: Guild, change: requests.Adjustment, moment: Moment) -> str:
             return setting_changes.reset(guild, keys)
         case requests.SetChannel(channel_id, mode):
             return setting_changes.set_mode(guild, channel_id, mode)
-        case requests.ChangeChannelSettings(channel_id, values):
-            return setting_changes.change_channel(guild, channel_id, values)
+        case requests.ChangeChannelSettings(channel_id, values, mode):
+            return setting_changes.change_channel(guild, channel_id, values, mode)
         case requests.SetLiveliness(liveliness):
             return setting_changes.set_liveliness(guild, liveliness)
         case requests.SetIgnored():

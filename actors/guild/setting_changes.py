@@ -74,7 +74,7 @@ def set_mode(guild: Guild, channel_id: int, mode: Mode) -> str:
     return " ".join([said, *_obstacles(guild, {channel_id: mode})])
 
 
-def change_channel(guild: Guild, channel_id: int, values: Values) -> str:
+def change_channel(guild: Guild, channel_id: int, values: Values, new_mode: Mode | None) -> str:
     check_channel(guild, channel_id, "channel")
     values = {setting_key(key): value for key, value in values.items()}
     for key in values.keys() - ChannelSettings.model_fields.keys():
@@ -94,7 +94,11 @@ def change_channel(guild: Guild, channel_id: int, values: Values) -> str:
     if own := {k: v for k, v in own.items() if k not in cleared} | guild.file.check(given):
         table[channel_id] = own
     settings = _store(guild, guild.file.check({"channel_settings": table}))
-    return _channel_described(guild, settings.in_channel(channel_id), channel_id, own, values)
+    if not table and guild.file.source(guild.info.id, {}, "channel_settings") == "default":
+        del guild.state.settings["channel_settings"]
+    mode = new_mode or guild.mode(channel_id)
+    said = _channel_described(guild, settings.in_channel(channel_id), channel_id, mode, own, values)
+    return f"{set_mode(guild, channel_id, new_mode)} {said}" if new_mode else said
 
 
 def set_liveliness(guild: Guild, liveliness: Liveliness) -> str:
@@ -181,23 +185,33 @@ def _described(guild: Guild, settings: GuildSettings, keys: Collection[str]) -> 
 
 
 def _channel_described(
-    guild: Guild, settings: GuildSettings, channel_id: int, own: Values, keys: Collection[str]
+    guild: Guild,
+    settings: GuildSettings,
+    channel_id: int,
+    mode: Mode,
+    own: Values,
+    keys: Collection[str],
 ) -> str:
     values = [
-        f"{key} is {'now ' * bool(keys)}{in_words(key, getattr(settings, key), guild.info)}"
+        f"{_called(key)} is {'now ' * bool(keys)}"
+        + f"{in_words(key, getattr(settings, key), guild.info)}"
         + ("" if key in own else ", as in the rest of the server")
         for key in keys or ChannelSettings.model_fields
     ]
     said = f"In {channel_name(guild.info, channel_id)} and its threads, {'; '.join(values)}."
-    mode = guild.mode(channel_id)
     used = {
         "reaction_probability": mode.reacts,
         "chattiness": mode.talks,
         "persona": mode is not Mode.SILENT,
     }
-    if unused := listed(key for key in keys if key in own and not used[key]):
+    if unused := listed(_called(key) for key in keys if key in own and not used[key]):
         said += f" For now {unused} has no effect, because there the bot {mode.in_words}."
     return said
+
+
+def _called(key: str) -> str:
+    """As /guildmate channel and the panel call it."""
+    return "reaction rate" if key == "reaction_probability" else key
 
 
 def _overrides(guild: Guild, settings: GuildSettings, keys: Iterable[str]) -> list[str]:
@@ -208,7 +222,7 @@ def _overrides(guild: Guild, settings: GuildSettings, keys: Iterable[str]) -> li
             for id_, own in settings.channel_settings.items()
             if getattr(own, key) is not None and id_ in guild.info.channels
         ):
-            said.append(f"In {names}, the channel's own {key} still applies instead.")
+            said.append(f"In {names}, the channel's own {_called(key)} still applies instead.")
     return said
 
 

@@ -8,7 +8,7 @@ from discord.app_commands import Choice
 
 from actors import requests
 from adapters.actor_system import ActorSystem
-from adapters.discord.interactions import ask, choices, plain, relay, require, say, where
+from adapters.discord.interactions import choices, relay, where
 from models.guild.modes import Mode
 from models.moment import MINUTE, parse_duration
 from models.settings.guild_settings import ChannelSettings
@@ -54,14 +54,15 @@ def add_channel_commands(group: app_commands.Group, actors: ActorSystem) -> None
             key: None for key in ChannelSettings.model_fields if follow_server in (key, "all")
         }
         values |= {key: value for key, value in given.items() if value is not None}
-        lines = []
-        if values:  # first, so that a mistyped value changes nothing
-            change = requests.ChangeChannelSettings(channel_id, values)
-            lines.append(plain((await require(actors, interaction, change)).text))
-        if mode or not values:
-            new_mode = requests.SetChannel(channel_id, Mode(mode or Mode.FULL))
-            lines.append(plain((await ask(actors, interaction, new_mode)).text))
-        await say(interaction, "\n".join(lines))
+        if values:
+            change = requests.ChangeChannelSettings(
+                channel_id, values, Mode(mode) if mode else None
+            )
+            await relay(actors, interaction, change)
+        else:
+            await relay(
+                actors, interaction, requests.SetChannel(channel_id, Mode(mode or Mode.FULL))
+            )
 
     @group.command(description="Stop the bot at once, for a while")
     @app_commands.describe(

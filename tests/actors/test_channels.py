@@ -80,7 +80,7 @@ def test_a_channel_and_its_threads_have_their_own_rate_until_it_is_cleared():
     with World(channels=[GENERAL, SIDE], scheduled_reaction_probability=1) as world:
         world.ask(requests.ChangeChannelSettings(SIDE, {"Reaction-Probability": "0%"}))
         answer = world.ask(requests.ChangeSettings({"reaction_probability": 1}))
-        assert "is now 100%. In #side, the channel's own reaction_probability" in answer.text
+        assert "is now 100%. In #side, the channel's own reaction rate" in answer.text
         world.restart()
         here = world.post("ana", "good news")
         world.post("ana", "good news", SIDE)

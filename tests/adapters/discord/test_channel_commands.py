@@ -107,3 +107,12 @@ def test_an_unknown_setting_a_thread_and_an_unread_dm_are_explained(room):
     assert "in a thread" in room.slash("guildmate speak", at=thread)
     why = room.discord.slash(room.ana, None, "why").wait_answer().text
     assert why.startswith("This bot doesn't read direct messages")
+
+
+def test_a_mode_and_a_rate_given_together_are_answered_as_they_now_stand(room):
+    memes = room.guild.add_channel("memes")
+    said = room.slash("guildmate channel", channel=memes, mode="react-only", reaction_rate="20%")
+    assert all(part in said for part in ("now only reacts", "reaction rate is now 20%"))
+    assert "no effect" not in said
+    room.slash("guildmate channel", channel=memes, follow_server="all")
+    assert "none *(default)*" in setting(room, "channel_settings")
