@@ -15,7 +15,9 @@ from tests import claims
 from tests.world import GENERAL, GUILD, World
 
 FAULTS, _BOUNDS, DEADLINES = (
-    claims.page("deployment.md").split("## Faults\n\n")[1].split("\n\n")[:3]
+    block
+    for block in claims.page("deployment.md").split("## Faults\n")[1].split("\n\n")
+    if block.startswith("|")
 )
 TESTS = {
     "A server's actor crashes": [
@@ -25,9 +27,9 @@ TESTS = {
         "restarts_slow_down_and_the_fifth_crash_parks_it_for_an_hour",
         "an_opt_out_and_a_forget_are_carried_out_while_it_is_parked",
     ],
-    "An inference actor crashes": ["a_crashed_inference_actor_is_replaced_along_with_its_worker"],
+    "A model's actor crashes": ["a_crashed_inference_actor_is_replaced_along_with_its_worker"],
     "The supervisor crashes": ["a_dead_supervisor_ends_the_process_with_a_failure"],
-    "A model dies": [
+    "The chat model or the reader dies": [
         "a_killed_model_process_is_restarted",
         "a_hung_reader_is_killed_and_gives_an_error_not_a_heart",
         "a_hung_chat_model_is_killed_and_meanwhile_reactions_go_on",
@@ -35,6 +37,7 @@ TESTS = {
         "phrases_catch_it_when_no_model_runs",
         "a_file_that_is_no_gguf_or_is_cut_short_is_one_clear_line",
     ],
+    "The vision model dies": ["a_model_that_cannot_be_had_is_tried_again_and_text_goes_on"],
     "A model has more work": [
         "under_overload_it_delivers_near_capacity",
         "a_noisy_server_leaves_the_quiet_ones_their_share",
@@ -45,8 +48,9 @@ TESTS = {
     "The bot is killed": [
         "a_killed_bot_leaves_no_worker_even_a_hung_one",
         "fifty_kills_in_the_middle_of_writing_lose_no_acknowledged_opt_out",
+        "a_note_that_was_confirmed_outlives_kill_9",
     ],
-    "The gateway drops": [
+    "The connection to Discord drops": [
         "what_was_missed_before_a_resume_is_handled_once",
         "a_deletion_that_it_was_not_told_of_leaves_the_context",
         "after_many_sessions_in_a_day_it_waits_before_another",
@@ -70,7 +74,9 @@ TESTS = {
         "on_a_full_disk_it_says_so_carries_on_and_stores_the_change_later",
         "a_locked_database_holds_up_no_reaction_and_loses_nothing",
         "state_moves_from_sqlite_and_outlives_a_restart_of_postgresql",
+        "an_erasure_outlasts_a_locked_database_and_nothing_overtakes_it",
     ],
+    "The database refuses a statement": ["what_can_never_succeed_holds_nothing_else_up"],
     "The database is damaged": ["a_damaged_database_stops_the_start_and_is_left_as_it_is"],
     "The clock jumps": [
         "a_clock_jump_neither_stalls_nor_hurries_anything",
