@@ -67,7 +67,7 @@ def _examine(report: Report, config: Config, scope: Scope) -> None:
     asyncio.run(check_account(report, config, changed, scope))
     asyncio.run(_check_feeds(report, config.feeds))
     with report.checking("model"):
-        asyncio.run(check_model(report, config, open_models(host, "medium")))
+        asyncio.run(check_model(report, config, changed, open_models(host, "medium")))
 
 
 async def _check_feeds(report: Report, urls: Mapping[str, str]) -> None:

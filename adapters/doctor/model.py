@@ -4,7 +4,7 @@ import asyncio
 import io
 import queue
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PIL import Image
@@ -23,6 +23,7 @@ from models.emoji.ranking import rank
 from models.errors import GuildmateError
 from models.reading.reading import Reading
 from models.replies.cleaning import clean_reply
+from models.settings.guild_settings import Values
 from models.why_not import WhyNot
 from models.work import Completion, IdlePicture, Line, ReadRequest, ReplyRequest
 
@@ -38,7 +39,9 @@ _NO_READER = (
 _TOO_SLOW = "That is slow: choose a smaller --model, or leave more cores free."
 
 
-async def check_model(report: Report, config: Config, models: Models) -> None:
+async def check_model(
+    report: Report, config: Config, changed: Mapping[int, Values], models: Models
+) -> None:
     began = time.monotonic()
     async with running(models, config.host.model_hang_seconds) as actors:
         actors.ended.add_done_callback(lambda _: actors.model_loaded.set())
@@ -55,15 +58,19 @@ async def check_model(report: Report, config: Config, models: Models) -> None:
             await _check_pick(report, actors)
         with report.checking("reply"):
             await _check_reply(report, actors, config)
-    if models.vision and _is_set_up_for_pictures(config):
+    if models.vision and _is_set_up_for_pictures(config, changed):
         with report.checking("pictures"):
             await asyncio.to_thread(_check_vision, report, models.vision)
 
 
-def _is_set_up_for_pictures(config: Config) -> bool:
+def _is_set_up_for_pictures(config: Config, changed: Mapping[int, Values]) -> bool:
     """Otherwise the check would download a model that nobody has asked for."""
     settings = (config.file.resolve(guild_id, {}) for guild_id in (0, *config.file.guilds))
-    return config.host.vision_projector is not None or any(each.pictures for each in settings)
+    return (
+        config.host.vision_projector is not None
+        or any(each.pictures for each in settings)
+        or any(each.get("pictures") for each in changed.values())
+    )
 
 
 def _check_vision(report: Report, model: Model) -> None:

@@ -1,7 +1,6 @@
 """The running bot, as the panel's routes see it."""
 
 import asyncio
-from collections import Counter
 from http import HTTPStatus
 from typing import Any, Protocol
 
@@ -59,10 +58,3 @@ class Bot:
 
     async def setting_values(self, guild_id: int) -> dict[str, Any]:
         return {view.key: view.value for view in (await self.ask(guild_id, GetSettings())).settings}
-
-
-def labels_of(guilds: list[GuildSummary]) -> dict[int, str]:
-    """Each server's name, with its id if another server has that name too."""
-    names = {guild.info.id: guild.info.name for guild in guilds}
-    uses = Counter(names.values())
-    return {id_: name if uses[name] == 1 else f"{name} ({id_})" for id_, name in names.items()}

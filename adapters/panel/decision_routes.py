@@ -18,6 +18,7 @@ from adapters.panel.bot import Bot
 from adapters.panel.decision_history import DecisionHistory
 from adapters.panel.decision_rows import MICROSECONDS
 from adapters.panel.decision_words import RULES, rule_name
+from adapters.panel.server_names import labels_of
 from adapters.panel.wire import ApiError, Fields, parse, reply
 from adapters.storage.decisions import Kind, Row, Search, SqlDecisions
 from adapters.subscribers import News
@@ -79,9 +80,11 @@ class DecisionRoutes:
             raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, found.reason, found.detail)
         rows = found.rows[: filters.per_page]
         reasons = found.reasons if filters.guild_id else RULES
+        shown = [self._bot.guild(filters.guild_id)] if filters.guild_id else self._bot.guilds()
+        labels = labels_of(shown)
         return reply(
             {
-                "decisions": [self._view(row) for row in rows],
+                "decisions": [self._view(row, labels.get(row.guild_id)) for row in rows],
                 "older": str(rows[-1].id) if len(found.rows) > len(rows) else None,
                 "rules": {each: rule_name(each) for each in sorted(reasons, key=rule_name)},
                 "stored_days": self._history.days,
@@ -106,7 +109,7 @@ class DecisionRoutes:
             routine=filters.routine,
         )
 
-    def _view(self, row: Row) -> dict[str, Any]:
+    def _view(self, row: Row, guild_label: str | None) -> dict[str, Any]:
         guild = self._bot.actors.guilds.summary(row.guild_id)
         channel = guild.info.channels.get(row.channel_id or 0) if guild else None
         place = row.thread_id or row.channel_id
@@ -123,7 +126,7 @@ class DecisionRoutes:
             "timestamp": timestamp(row.id / MICROSECONDS),
             "outcome": self._outcome(row),
             "rule": rule_name(row.reason),
-            "guild": guild and guild.info.name,
+            "guild": guild_label,
             "channel": channel and channel.name,
             "link": link(row.message_id),
             "sent_link": None if row.shadow else link(row.sent_id),

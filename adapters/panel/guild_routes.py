@@ -1,10 +1,8 @@
 """The list of servers, one server's status and channels, and its Forget."""
 
 import asyncio
-import re
-import unicodedata
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
 
 from aiohttp import web
 from pydantic import Field
@@ -12,15 +10,15 @@ from pydantic import Field
 from actors.guilds import GuildSummary
 from actors.note_requests import PreviewForget
 from actors.requests import Forget, GetStatus, SetChannel
-from adapters.panel.bot import Bot, labels_of
-from adapters.panel.wire import Fields, done, parse, read_object, reply
+from adapters.panel.bot import Bot
+from adapters.panel.server_names import labels_of, searchable
+from adapters.panel.wire import AsChoice, Fields, done, parse, read_object, reply
 from models.guild.guild import Mode
 from models.guild.status import GuildStatus
 
 GUILD_PATH = r"/api/guilds/{guild:\d{1,20}}"
 CHANNEL_PATH = GUILD_PATH + r"/channels/{channel:\d{1,20}}"
 STATUS_SECONDS = 1  # a stuck actor must not hold up the page that would show it
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Search(Fields):
@@ -31,7 +29,7 @@ class Search(Fields):
 
 
 class ChannelMode(Fields):
-    mode: Mode
+    mode: Annotated[Mode, AsChoice]
 
 
 class GuildRoutes:
@@ -47,8 +45,8 @@ class GuildRoutes:
 
     async def _list(self, request: web.Request) -> web.Response:
         search = parse(Search, dict(request.query))
-        wanted, every = _searchable(search.q), self._bot.guilds()
-        names = {guild.info.id: _searchable(guild.info.name) for guild in every}
+        wanted, every = searchable(search.q), self._bot.guilds()
+        names = {guild.info.id: searchable(guild.info.name) for guild in every}
         # Guilds in trouble come first, or they would be lost among thousands.
         found = sorted(
             (
@@ -107,11 +105,6 @@ class GuildRoutes:
             },
             "status": status and _status_view(status),
         }
-
-
-def _searchable(name: str) -> str:
-    """Without case, accents or fancy letters, so that "cafe" finds "Café"."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()
 
 
 def _status_view(status: GuildStatus) -> dict[str, Any]:

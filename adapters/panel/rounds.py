@@ -10,7 +10,9 @@ from http import HTTPStatus
 from typing import Any, Literal
 
 from actors.requests import React, Request, SharePost, SpeakNow
-from adapters.panel.bot import Bot, labels_of
+from adapters.panel.bot import Bot
+from adapters.panel.decision_words import rule_name
+from adapters.panel.server_names import labels_of
 from adapters.panel.wire import ApiError
 
 MAX_UNFINISHED_IN_LANE = 4
@@ -76,6 +78,7 @@ class Round:
             "answered": self.answered,
             "under_way": self.under_way,
             "counts": dict((counts + Counter(done=self.done)).most_common()),
+            "rules": {reason: rule_name(reason) for reason in self.not_done},
             "latest": list(reversed(self.latest)),
             "not_done": {reason: each[:named] for reason, each in self.not_done.items()},
         }

@@ -2,9 +2,10 @@
 
 import asyncio
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
 
 from aiohttp import web
+from pydantic import ValidationError
 
 from actors.requests import (
     Change,
@@ -19,9 +20,10 @@ from adapters.feeds.watcher import FeedWatcher
 from adapters.panel.bot import Bot
 from adapters.panel.guild_routes import CHANNEL_PATH, GUILD_PATH
 from adapters.panel.setting_shapes import shapes
-from adapters.panel.wire import Fields, done, parse, read_bytes, read_object, reply
+from adapters.panel.wire import AsChoice, Fields, done, parse, read_bytes, read_object, reply
 from models.errors import InputError
 from models.settings.field_types import setting_key
+from models.settings.guild_settings import GuildSettings, explain
 from models.settings.liveliness import Liveliness
 
 MAX_SETTINGS_BYTES = 1024 * 1024  # the longest persona, in any script
@@ -30,7 +32,7 @@ _UPLOADS_AT_ONCE = 4  # each may take 20 MB
 
 
 class Preset(Fields):
-    liveliness: Liveliness
+    liveliness: Annotated[Liveliness, AsChoice]
 
 
 class SettingsRoutes:
@@ -73,7 +75,8 @@ class SettingsRoutes:
                 raise InputError(f"{key[:80]}: this is not a setting that holds a list.")
             if key == "feeds":  # one that the host has withdrawn would have the change refused
                 items = [each for each in items if each in self._bot.guild(guild_id).feed_names]
-            others = [each for each in items if each.casefold() != item.casefold()]
+            same = {each.casefold() for each in _as_stored(key, item)}
+            others = [each for each in items if each.casefold() not in same]
             wanted = [*others, item] if request.method == "PUT" else others
             return await self._apply(guild_id, ChangeSettings({key: wanted}))
 
@@ -111,6 +114,14 @@ class SettingsRoutes:
     async def _settings(self, guild_id: int) -> dict[str, Any]:
         answer = await self._bot.ask(guild_id, GetSettings())
         return {view.key: asdict(view) | shapes()[view.key] for view in answer.settings}
+
+
+def _as_stored(key: str, item: str) -> list[str]:
+    """A list holds the member <@5> as 5, and the emoji :cake: as the emoji."""
+    try:
+        return GuildSettings.model_validate({key: [item]}).model_dump(mode="json")[key]
+    except ValidationError as error:
+        raise InputError(explain(error, ())) from None
 
 
 def _feed_view(watcher: FeedWatcher, name: str) -> dict[str, Any]:

@@ -9,10 +9,11 @@ import orjson
 import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from actors.requests import Answer
 from models.errors import InputError
+from models.settings.field_types import setting_key
 from models.settings.guild_settings import explain
 
 MAX_BODY_BYTES = 64 * 1024
@@ -54,6 +55,10 @@ class Fields(BaseModel):
     )
 
 
+# "Talk only" and "talk_only" mean talk-only.
+AsChoice = BeforeValidator(
+    lambda value: setting_key(value).replace("_", "-") if isinstance(value, str) else value
+)
 Parsed = TypeVar("Parsed", bound=Fields)
 
 

@@ -7,6 +7,9 @@ import subprocess
 import pytest
 
 from adapters.doctor.permissions import SERVERS_BY_DEFAULT
+from adapters.storage.database import sqlite_url
+from models.guild.state import GuildState
+from tests.adapters.storage.helpers import ask, opened
 from tests.bot_process import free_port
 from tests.scene import GUILDMATE, clean_environment
 
@@ -158,6 +161,13 @@ def test_among_thousands_of_servers_it_checks_some_and_says_so(scene, doctor):
     assert f"{2499 - SERVERS_BY_DEFAULT:,} more servers" in found("skip", "permissions")[0]
     assert len(scene.discord.requests) < 100 and scene.discord.invalid_requests == 0
     assert "View Channel" in doctor("--guild", last.id, config=config)("FAIL", "permissions")[0]
+
+
+def test_the_vision_model_is_tried_when_an_admin_has_switched_pictures_on(scene, doctor):
+    scene.data_dir.mkdir()
+    with opened(sqlite_url(scene.data_dir)) as store:
+        ask(store.save, scene.guild.id, GuildState(settings={"pictures": True}).to_stored())
+    assert doctor()("ok", "pictures")
 
 
 def test_the_vision_model_is_tried_where_pictures_are_set_up(doctor):

@@ -181,3 +181,45 @@ def test_a_save_that_hangs_goes_back_too(page, guild):
     page.clock.fast_forward("01:00")
     expect(page.locator("#memory-status")).to_contain_text("Not saved")
     expect(page.locator("#memory")).to_be_checked()
+
+
+def test_text_that_is_still_being_typed_is_not_lost_to_back_or_a_reload(page, api, guild):
+    open_view(page, "Settings", guild)
+    field = page.locator("#danger_follow_up")
+    field.fill("Please talk to someone near you.")
+    for leave in ("history.back()", "location.reload()"):
+        field.focus()
+        with answering(page, accept=False):
+            page.evaluate(leave)
+        expect(field).to_have_value("Please talk to someone near you.")
+    open_view(page, "Feeds")
+    api.until(f"{guild.path}/settings", lambda answer: "someone near you" in str(answer))
+
+
+def test_a_persona_outlasts_being_signed_out_in_another_tab(page, api, guild):
+    open_view(page, "Persona", guild)
+    page.get_by_label("Name", exact=True).fill("Rin")
+    other = page.context.new_page()
+    other.goto(api.url)
+    other.get_by_role("button", name="Sign out").click()
+    expect(other.get_by_role("heading", name="Sign in")).to_be_visible()
+    page.get_by_role("button", name="Save persona").click()
+    expect(page.get_by_role("status")).to_contain_text("You are signed out")
+    other.goto(api.link)
+    page.get_by_role("button", name="Save persona").click()
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    assert api.values(guild)["persona"]["name"] == "Rin"
+
+
+def test_choices_and_list_items_are_taken_as_people_type_them(api, guild):
+    def send(method, path, body=None):
+        return api.send(method, f"{guild.path}/{path}", body).status
+
+    assert send("PUT", "liveliness", {"liveliness": " Quiet"}) == 200
+    assert send("PUT", f"channels/{guild.general.id}", {"mode": "Talk only"}) == 200
+    api.change(guild, ignored_members=[5, 6])
+    assert send("DELETE", "settings/ignored_members/%3C@5%3E") == 200
+    assert send("DELETE", "settings/ignored_members/ana") == 400
+    values = api.values(guild)
+    assert (values["open_topics"], values["ignored_members"]) == (False, ["6"])
+    assert values["talk_only_channels"] == [str(guild.general.id)]

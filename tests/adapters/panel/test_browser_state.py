@@ -66,3 +66,24 @@ def test_a_double_click_acts_once(page, api, guild):
     page.get_by_role("button", name="React to Message").dblclick()
     expect(page.get_by_label("Outcomes")).to_contain_text("Reacted with")
     assert len(sent) == 1
+
+
+def test_names_are_found_as_typed_and_lookalikes_are_told_apart(page, api, shared, guild):
+    names = ("Łódź Ørsted", "Zoë’s  Café", "ZOE's cafe\u0301")  # noqa: RUF001
+    polish, *alike = joined = [shared.join(name) for name in names]
+
+    def found(query):
+        return {each["label"] for each in api.get(f"/api/guilds?q={query}")["guilds"]}
+
+    labels = {f"{each.name} ({each.id})" for each in alike}
+    assert (found("lodz+orsted"), found("zoe's+cafe")) == ({polish.name}, labels)
+    api.until("/api/decisions", lambda got: labels <= {row["guild"] for row in got["decisions"]})
+    twin = guild.add_channel("general")
+    api.until(guild.path, lambda answer: len(answer["channels"]) == 2)
+    open_view(page, "Decisions", guild)
+    expect(page.get_by_label("Channel").get_by_role("option").last).to_have_text(
+        f"#general ({twin.id})"
+    )
+    for each in joined:
+        each.leave()
+    api.until("/api/guilds", lambda answer: answer["total"] == 2)

@@ -69,6 +69,7 @@ def test_the_page_counts_shadow_apart_names_each_failure_and_counts_what_stop_le
         expect(newest).to_contain_text("Shadow mode, nothing posted: 1")
         expect(newest).to_contain_text(f"Asleep: {GUILDS}")
         expect(newest).not_to_contain_text("Done")
+        assert api.get("/api/rounds")["rounds"][0]["rules"]["asleep"] == "Asleep"
         newest.get_by_role("button", name="more").click()
         expect(newest.get_by_role("link")).to_have_count(GUILDS + 1)
 

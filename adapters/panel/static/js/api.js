@@ -1,6 +1,9 @@
 // Requests to the bot. A view's `signal` is aborted when the user leaves it.
 
+import { hasUnsaved } from "./unsaved.js";
+
 export const UNREACHABLE = "Guildmate does not answer. Check that it is still running.";
+const SIGNED_OUT = "You are signed out. To keep your edits, sign in again in another tab.";
 
 export async function api(path, { method = "GET", json, body, signal } = {}) {
   const response = await fetch(`api/${path}`, {
@@ -10,7 +13,10 @@ export async function api(path, { method = "GET", json, body, signal } = {}) {
   }).catch((error) => {
     throw signal?.aborted ? error : new Error(UNREACHABLE);
   });
-  if (response.status === 401) location.reload(); // which brings the sign-in page
+  if (response.status === 401) {
+    if (!hasUnsaved()) location.reload(); // which brings the sign-in page
+    throw Object.assign(new Error(SIGNED_OUT), { status: response.status });
+  }
   const answer = await response.json().catch(() => ({ message: UNREACHABLE }));
   signal?.throwIfAborted();
   if (response.ok) return answer;

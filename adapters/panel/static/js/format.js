@@ -9,7 +9,8 @@ export const latency = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 10
 
 /** "no_channels" and "SetMood" become "No channels" and "Set mood". */
 export function words(code) {
-  const text = code.replace(/(?<=[a-z])(?=[A-Z])|[_.]/g, " ").toLowerCase();
+  const spaced = code.replace(/(?<=[a-z])(?=[A-Z])|[_.]/g, " ").toLowerCase();
+  const text = spaced.replace(/\b(?:gpu|mb|url)\b/g, (letters) => letters.toUpperCase());
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

@@ -5,6 +5,7 @@ import { el, fill } from "./dom.js";
 import { percent, words } from "./format.js";
 import { choice } from "./parts.js";
 import { editor } from "./setting.js";
+import { guardEdits } from "./unsaved.js";
 
 const LONG_TEXT = 200; // characters
 
@@ -33,12 +34,20 @@ export function settingRow(store, key, { id = key, label = words(key), channels 
     );
   }
 
+  /** Leaving the field saves it, but a reload or the browser's Back does not leave it. */
+  function guardWhileFocused() {
+    const focus = new AbortController();
+    input.addEventListener("blur", () => focus.abort(), { once: true });
+    guardEdits(focus.signal, () => input.isConnected && known !== null && read() !== known);
+  }
+
   const holdsMuch = ["array", "object"].includes(setting.type) || setting.max_length > LONG_TEXT;
   const warning = () => holdsMuch && `Reset “${label}”? What it holds now will be lost.`;
   const { source, status, apply, retry } = editor(store, [key], { label, display, warning });
   input.id = id;
   status.id = `${id}-status`;
   input.setAttribute("aria-describedby", `${id}-about ${status.id}`);
+  if (isTyped) input.addEventListener("focus", guardWhileFocused);
   input.addEventListener("change", () => read() !== known && save());
   input.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing || input.localName !== "input") return;

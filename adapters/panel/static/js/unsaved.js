@@ -1,7 +1,7 @@
 // Asks before edits that were not saved are lost.
 
 const checks = new Set();
-const hasUnsaved = () => [...checks].some((isUnsaved) => isUnsaved());
+export const hasUnsaved = () => [...checks].some((isUnsaved) => isUnsaved());
 
 addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
 

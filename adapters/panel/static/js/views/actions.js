@@ -18,7 +18,7 @@ const LABELS = {
   pause: "Pause",
   resume: "Resume",
 };
-const REASONS = { shadow: "Shadow mode, nothing posted" };
+const REASONS = { done: "Done", shadow: "Shadow mode, nothing posted" };
 const TONES = { done: "good", shadow: "accent" };
 const CONFIRM_ABOVE = 25; // servers
 const PRESSES_KEPT = 8;
@@ -116,9 +116,10 @@ function roundEntry(round) {
   const unfinished = round.state === "waiting" || round.state === "running";
   const stop = () => api(`rounds/${round.id}`, { method: "DELETE" }).catch(() => {});
   const unasked = round.total - round.answered - round.under_way;
+  const names = { ...round.rules, ...REASONS };
   const counts = [
     Object.entries(round.counts).map(([reason, amount]) =>
-      badge(`${REASONS[reason] ?? words(reason)}: ${number(amount)}`, TONES[reason] ?? "warn"),
+      badge(`${names[reason]}: ${number(amount)}`, TONES[reason] ?? "warn"),
     ),
     round.under_way > 0 && badge(`Under way: ${number(round.under_way)}`),
     round.state === "stopped" && unasked > 0 && badge(`Never asked: ${number(unasked)}`),

@@ -1,6 +1,7 @@
 // The fields above the decisions, and the query that they stand for.
 
 import { el, fill, update } from "../dom.js";
+import { channelLabels } from "../guild.js";
 
 export function filterForm(guildId, onchange) {
   const message = el("input", {
@@ -42,8 +43,7 @@ export function filterForm(guildId, onchange) {
   }
 
   function offerChannels(channels) {
-    const pairs = channels.map(({ id, name }) => [id, `#${name}`]);
-    fill(channel, options("All channels", pairs));
+    fill(channel, options("All channels", channelLabels(channels)));
   }
 
   return {

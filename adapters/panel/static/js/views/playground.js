@@ -103,7 +103,7 @@ async function chat({ body, guildId, signal }) {
     "div.stack",
     card(
       "Your next message",
-      el("div.field", el("label.inline", mention, "Mention the bot, to get a reply")),
+      el("div.field", el("label.inline", mention, "Mention the bot")),
       field(picture, "Add a picture", "The first one takes a while, as its model is fetched."),
     ),
     card(

@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { answerBar, answerLegend } from "../chart.js";
 import { el } from "../dom.js";
 import { count, emojiText, number } from "../format.js";
+import { channelLabels } from "../guild.js";
 import { card } from "../parts.js";
 
 const COLUMNS = {
@@ -32,6 +33,7 @@ export function statsCard(stats) {
 }
 
 function table(channels) {
+  const labels = new Map(channelLabels(channels));
   const most = Math.max(1, ...channels.map((channel) => channel.said));
   const heads = Object.values(COLUMNS).map(([text, title]) =>
     el("th", { scope: "col", title }, text),
@@ -39,7 +41,7 @@ function table(channels) {
   const row = (channel) =>
     el(
       "tr",
-      el("th", { scope: "row" }, el("bdi", `#${channel.name}`)),
+      el("th", { scope: "row" }, el("bdi", labels.get(channel.id))),
       el("td.share", answerBar(channel, most)),
       Object.entries(COLUMNS).map(([field, [name]]) =>
         el("td", { "data-name": name }, number(channel[field])),
