@@ -36,7 +36,7 @@ class LoreStore(Protocol):
         limit: int,
         done: Done[tuple[StoredPassage, ...]],
     ) -> None:
-        """As `passages`, without those whose embeddings that reader made."""
+        """As `passages`, without those whose embedder's name starts with `embedder`."""
 
     def count_to_embed(self, guild_id: int, embedder: str, done: Done[int]) -> None: ...
 

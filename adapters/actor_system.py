@@ -33,7 +33,7 @@ class ActorSystem:
         self.clock = SystemClock()
         routes = route_table(models, hang_seconds, partial(self.soon, self._model_changed))
         self.model_states: dict[Role, ModelState] = {
-            host.role: None for host in routes.values() if host.role != "vision"
+            host.role: None for host in routes.values() if host.wanted_by is None
         }
         self._supervised = supervise(ThreadRuntime(self.clock), routes, self._supervisor_died)
         self.guilds, self.models = self._supervised.guilds, self._supervised.models

@@ -4,7 +4,7 @@ import csv
 import random
 from pathlib import Path
 
-from models.memory.lore import Embeddings, StoredPassage
+from models.memory.lore import Embeddings, StoredPassage, both_embedders
 from models.memory.lore_index import LoreIndex, texts_to_embed
 from models.memory.passages import from_text
 from models.reading.reading import Reading
@@ -72,23 +72,32 @@ def messages(half):
         return list(csv.reader(file, delimiter="\t"))[1:]
 
 
-def indexed(passages, read):
-    """`read` gives the readings of some texts. Without it, the index has no embeddings."""
-    index = LoreIndex("reader")
+def in_english(lore_model):
+    """From the driver of a lore model, what `indexed` and `results` take as `embed`."""
+    return lambda *texts: [
+        b"" if reading.language else reading.embedding
+        for reading in lore_model.read(*texts, addressed=True)
+    ]
+
+
+def indexed(passages, read, embed=None):
+    """`read` gives the readings of some texts, and `embed` the lore model's embeddings."""
+    index = LoreIndex(both_embedders("reader", "lore") if embed else "reader")
     for number, passage in enumerate(passages, 1):
-        embeddings = Embeddings()
+        embeddings, texts = Embeddings(), texts_to_embed(passage)
         if read:
-            whole, *parts = (reading.embedding for reading in read(*texts_to_embed(passage)))
-            embeddings = Embeddings("reader", whole, b"".join(parts))
+            by_reader = [reading.embedding for reading in read(*texts)]
+            embeddings = Embeddings.of(index.embedder, by_reader, embed(*texts) if embed else [])
         index.add([StoredPassage(number, passage, embeddings)])
     return index
 
 
-def results(index, read, half):
+def results(index, read, half, embed=None):
     """By kind, whether each message recalled its passage, or nothing if it has none."""
     by_kind = {}
     for kind, message, right in messages(half):
-        recalled = index.recall(message, read(message)[0] if read else Reading())
+        reading = read(message)[0] if read else Reading()
+        recalled = index.recall(message, reading, embed(message)[0] if embed else b"")
         is_right = any(right in passage for passage in recalled) if right else not recalled
         by_kind.setdefault(kind, []).append(is_right)
     return by_kind

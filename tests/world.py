@@ -38,12 +38,14 @@ class LogFile:
 class World:
     """Two guilds. Unless a test says otherwise it neither reacts nor speaks unprompted."""
 
-    def __init__(self, seed=1, start=NOON, model=None, reader=None, vision=None, **settings):
+    def __init__(
+        self, seed=1, start=NOON, model=None, reader=None, vision=None, lore=None, **settings
+    ):
         self.seed, self.log, self.feeds = seed, [], {}
         self.runtime = InlineRuntime(start)
         self.clock = self.runtime.clock
         self.model, self.reader = model or ScriptedModel(), reader or ScriptedModel()
-        self.vision = vision
+        self.vision, self.lore_model = vision, lore
         self.chat, self.store = RecordingChat(self.clock), MemoryStore()
         defaults = {
             "channels": [GENERAL, FORUM, ELSEWHERE],
@@ -69,7 +71,9 @@ class World:
             assert not self.events("subscriber.failed")
 
     def _start(self):
-        routes = route_table(Models(self.model, self.reader, vision=self.vision))
+        routes = route_table(
+            Models(self.model, self.reader, vision=self.vision, lore=self.lore_model)
+        )
         self.guilds, self.models, _, self._stop = supervise(self.runtime, routes, _raise)
         self.ports = GuildPorts(
             GuildKind.DISCORD,

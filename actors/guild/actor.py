@@ -113,6 +113,7 @@ class GuildActor(Actor[events.GuildMessage]):
             self._tasks.stop_all(_STOPPED)
             if self._is_built:
                 self._pictures.switch(False)
+                self._lore.release()
                 self._eraser.everything(_STOPPED)
                 if self._context.save_due < math.inf:
                     self._context.save()
@@ -151,6 +152,7 @@ class GuildActor(Actor[events.GuildMessage]):
             *shared, self._eraser, self._pictures, reactions.custom, self._routines
         )
         self._is_built = True
+        self._lore.keep_up()
         self._changes.apply_settings()
         keep_nickname(self._context, self._tasks)
 

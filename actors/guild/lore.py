@@ -50,11 +50,21 @@ class Lore:
         return await self._in_use().passages(task, message.text, reading)
 
     def drop_if_idle(self) -> None:
-        """Called hourly. It also takes up any embedding that a restart or a failure cut short."""
+        """Called hourly."""
         if self._recall and self._context.clock.now() - self._recall.used_at >= IDLE_AFTER:
             self._recall.drop()
+        self.keep_up()
+
+    def keep_up(self) -> None:
+        """Takes up any embedding that is new, or that a restart or a failure cut short."""
         if self._may_have_lore():
             self._in_use().embedding.keep_up()
+        else:
+            self.release()
+
+    def release(self) -> None:
+        if self._recall:
+            self._recall.embedding.release()
 
     def _may_have_lore(self) -> bool:
         return self._context.ports.store.lore.may_hold(self._context.guild.info.id)
@@ -73,8 +83,8 @@ class Lore:
         if isinstance(answer, WhyNot):
             answer = Answer.refuse(_SLOW_DATABASE if answer is TOO_LATE else answer)
         ask.respond(answer)
-        if self._may_have_lore() and not task.stopped:
-            self._in_use().embedding.keep_up()
+        if not task.stopped:
+            self.keep_up()
 
     async def _carry_out(self, task: Task, request: LoreRequest) -> Answer | WhyNot:
         store, guild_id = self._context.ports.store.lore, self._context.guild.info.id
@@ -110,7 +120,7 @@ class Lore:
     async def _list(self, task: Task, sources: tuple[SourceSummary, ...]) -> Answer | WhyNot:
         store, guild_id = self._context.ports.store.lore, self._context.guild.info.id
         to_embed: int | WhyNot | None = None
-        if embedder := self._context.models.embedder():
+        if embedder := self._context.models.lore_embedder():
             count = partial(store.count_to_embed, guild_id, embedder)
             to_embed = await self._tasks.call(task, count)
         if isinstance(to_embed, WhyNot):

@@ -18,6 +18,7 @@ from models.work import ReadRequest
 
 IDLE_AFTER = HOUR / 2
 _SECONDS_TO_WAIT = 5  # after that, a reply is written with what has been loaded so far
+_SECONDS_TO_EMBED = 1
 _LOADED_AT_ONCE = 200  # the actor reads its other mail in between
 _DROPPED = Refusal("lore_changed", "The lore was changed, or is no longer in use.")
 
@@ -42,10 +43,11 @@ class LoreRecall:
             reading = Reading()
         elif context.models.embedder() and (reading is None or text != said.strip()):
             reading = await self._read(task, text, reading)
+        in_english = await self._embed_in_english(task, text)
         self._load_if_needed()
         if self._loading:
             await self._tasks.pause(task, self._loading, _SECONDS_TO_WAIT)
-        recalled = self._index.recall(text, reading or Reading()) if self._index else ()
+        recalled = self._index.recall(text, reading or Reading(), in_english) if self._index else ()
         return tuple(with_names(passage, names[0]) for passage in recalled)
 
     def drop(self) -> None:
@@ -63,9 +65,20 @@ class LoreRecall:
             return before
         return replace(before, embedding=reading.embedding) if before else reading
 
+    async def _embed_in_english(self, task: Task, text: str) -> bytes:
+        """Empty if the lore model cannot help, and the reader has to do alone."""
+        context, now = self._context, self._context.clock.now()
+        if not text or context.models.lore_embedder() == context.models.embedder():
+            return b""
+        terms = context.terms(Priority.DIRECT, now, min(task.deadline, now + _SECONDS_TO_EMBED))
+        embedding: bytes | WhyNot = await self._tasks.call(
+            task, partial(context.models.embed_lore, text, terms)
+        )
+        return b"" if isinstance(embedding, WhyNot) else embedding
+
     def _load_if_needed(self) -> None:
-        embedder = self._context.models.embedder()
-        if self._index is None or embedder not in ("", self._index.embedder):
+        embedder = self._context.models.lore_embedder()
+        if self._index is None or not self._index.embedder.startswith(embedder):
             self.drop()
             self._index = LoreIndex(embedder)
             self._loading = Task(Work.LORE, self._context.clock.now() + 5 * MINUTE)

@@ -37,7 +37,7 @@ from models.work import AskedPicture, IdlePicture, ModelResult, ReadRequest, Rep
 LOADING_SECONDS = 600
 _SWEEP_SECONDS = 1.0
 
-Role = Literal["model", "reader", "vision"]  # as the log names them; "model" is the chat model
+Role = Literal["model", "reader", "lore_model", "vision"]  # in the log; "model" is the chat model
 ModelState = ModelReady | ModelDied | None  # None while it loads
 
 
@@ -68,6 +68,7 @@ class ModelHost:
     mailbox: Mailbox[InferenceMessage | Alarm] = field(default_factory=Mailbox)
     writer: WriterTraits = field(default_factory=WriterTraits)
     embedder: str = ""
+    state: ModelState = None
     has_crashed: bool = False  # until the supervisor starts another actor
     workload: Workload = field(default_factory=Workload)
     wanted_by: set[object] | None = None  # None if it is always loaded
@@ -154,6 +155,7 @@ class InferenceActor(Actor[InferenceMessage]):
 
     def _set_state(self, state: ModelState) -> None:
         self._state, self._last_sign_of_life = state, self._clock.now()
+        self._host.state = state
         self._host.on_state(state)
 
     def _hear(self, event: ModelEvent) -> None:

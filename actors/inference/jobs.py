@@ -39,6 +39,18 @@ class ModelQueue(Protocol):
     def want_vision(self, who: object, wanted: bool) -> None:
         """The vision model is loaded only while somebody wants it."""
 
+    def embed_lore(self, text: str, terms: Terms, done: Done[bytes]) -> Cancel:
+        """The lore model's embedding, which is empty if the text is not in English."""
+
+    def want_lore_model(self, who: object, wanted: bool) -> None:
+        """The lore model is loaded only while somebody wants it."""
+
+    def lore_embedder(self) -> str:
+        """`embedder`, joined with the lore model's name while that is running."""
+
+    def is_loading_for_lore(self) -> bool:
+        """Whether `lore_embedder` is about to change, for one who wants the lore model."""
+
     def read_ahead(self, request: ReplyRequest) -> None: ...
 
     def writer(self) -> WriterTraits: ...

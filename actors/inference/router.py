@@ -19,8 +19,9 @@ from actors.inference.jobs import (
     ReadAhead,
     Terms,
 )
-from actors.inference.port import Model, WriterTraits
+from actors.inference.port import Model, ModelReady, WriterTraits
 from actors.runtime.actor import Clock
+from models.memory.lore import both_embedders
 from models.reading import second_opinion
 from models.reading.danger import settle_danger
 from models.reading.occasions import settle_occasion
@@ -29,7 +30,7 @@ from models.why_not import Failure, WhyNot
 from models.work import Completion, PictureRequest, ReadRequest, ReplyRequest
 
 SECOND_OPINION_SECONDS = 4
-VISION_RETRY_SECONDS = 15  # at first; most often it is a download that failed
+ON_DEMAND_RETRY_SECONDS = 15  # at first; most often it is a download that failed
 
 _NO_VISION = Failure("model_down", "This host runs no model for pictures.")
 
@@ -39,6 +40,7 @@ class Capability(Enum):
     SECOND_OPINION = auto()  # may be left out
     WRITE = auto()
     SEE = auto()  # may be left out
+    EMBED_LORE = auto()  # may be left out
 
 
 Routes = Mapping[Capability, ModelHost]
@@ -50,6 +52,7 @@ class Models:
     reader: Model | None = None
     chat_is_local: bool = True
     vision: Model | None = None
+    lore: Model | None = None  # used only beside a reader
 
 
 def route_table(
@@ -57,7 +60,7 @@ def route_table(
     hang_seconds: float = 60,
     on_state: Callable[[Role, ModelState], object] = lambda role, state: None,
 ) -> Routes:
-    """`on_state` is not told of the vision model: the program is ready and healthy without it."""
+    """`on_state` is not told of models that load on demand: the program is healthy without."""
     chat = ModelHost(models.chat, "model", hang_seconds, partial(on_state, "model"))
     routes = dict.fromkeys((Capability.READ, Capability.SECOND_OPINION, Capability.WRITE), chat)
     if models.reader is not None:
@@ -65,6 +68,8 @@ def route_table(
         routes[Capability.READ] = ModelHost(models.reader, "reader", hang_seconds, on_reader)
         if not models.chat_is_local:  # a server is sent only what it has to answer
             del routes[Capability.SECOND_OPINION]
+        if models.lore is not None:
+            routes[Capability.EMBED_LORE] = _on_demand(models.lore, "lore_model", hang_seconds)
     if models.vision is not None:
         routes[Capability.SEE] = _vision_host(
             models.vision, hang_seconds, chat if models.chat_is_local else None
@@ -72,16 +77,20 @@ def route_table(
     return routes
 
 
-def _vision_host(model: Model, hang_seconds: float, local_chat: ModelHost | None) -> ModelHost:
-    host = ModelHost(
+def _on_demand(model: Model, role: Role, hang_seconds: float) -> ModelHost:
+    return ModelHost(
         model,
-        "vision",
+        role,
         hang_seconds,
         lambda state: None,
         wanted_by=set(),
-        first_retry_seconds=VISION_RETRY_SECONDS,
-        gives_way_to=local_chat,
+        first_retry_seconds=ON_DEMAND_RETRY_SECONDS,
     )
+
+
+def _vision_host(model: Model, hang_seconds: float, local_chat: ModelHost | None) -> ModelHost:
+    host = _on_demand(model, "vision", hang_seconds)
+    host.gives_way_to = local_chat
 
     def tell() -> None:
         if host.wanted_by:
@@ -107,13 +116,39 @@ class Router:
         return _submit(self._routes[Capability.WRITE], Job(request, terms, done))
 
     def see(self, request: PictureRequest, terms: Terms, done: Done[Completion]) -> Cancel:
-        if host := self._routes.get(Capability.SEE):
-            return _submit(host, Job(request, terms, done))
-        done(_NO_VISION)
-        return lambda: None
+        return self._submit_to(Capability.SEE, Job(request, terms, done), _NO_VISION)
 
     def want_vision(self, who: object, wanted: bool) -> None:
-        host = self._routes.get(Capability.SEE)
+        self._want(Capability.SEE, who, wanted)
+
+    def embed_lore(self, text: str, terms: Terms, done: Done[bytes]) -> Cancel:
+        def finish(read: Reading | WhyNot) -> None:
+            done(read if isinstance(read, WhyNot) else b"" if read.language else read.embedding)
+
+        request = ReadRequest(text, addressed=True)  # so that its language is looked at
+        return self._submit_to(Capability.EMBED_LORE, Job(request, terms, finish), MODEL_DOWN)
+
+    def want_lore_model(self, who: object, wanted: bool) -> None:
+        self._want(Capability.EMBED_LORE, who, wanted)
+
+    def lore_embedder(self) -> str:
+        reader, host = self.embedder(), self._routes.get(Capability.EMBED_LORE)
+        if reader and host and isinstance(host.state, ModelReady) and not host.has_crashed:
+            return both_embedders(reader, host.embedder)
+        return reader
+
+    def is_loading_for_lore(self) -> bool:
+        hosts = self._routes[Capability.READ], self._routes.get(Capability.EMBED_LORE)
+        return any(host and host.state is None for host in hosts)
+
+    def _submit_to(self, capability: Capability, job: Job, if_absent: Failure) -> Cancel:
+        if host := self._routes.get(capability):
+            return _submit(host, job)
+        job.done(if_absent)
+        return lambda: None
+
+    def _want(self, capability: Capability, who: object, wanted: bool) -> None:
+        host = self._routes.get(capability)
         if host and host.wanted_by is not None:
             (host.wanted_by.add if wanted else host.wanted_by.discard)(who)
             host.mailbox.put(DemandChanged())

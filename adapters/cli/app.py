@@ -59,7 +59,7 @@ def serve(flags: Flags) -> None:
 
 
 @app.command()
-@options.shared(*options.MODEL, *options.VISION, *options.FILES, *options.PANEL)
+@options.shared(*options.MODEL, *options.ON_DEMAND, *options.FILES, *options.PANEL)
 def sandbox(flags: Flags) -> None:
     """Try the bot in the terminal, without Discord."""
     from adapters.cli.sandbox import run_sandbox
@@ -133,7 +133,7 @@ def replay(
 @app.command("model")
 def fetch(
     name: Annotated[
-        str, typer.Argument(help="A preset, reader, vision, a path or owner/repo:file.")
+        str, typer.Argument(help="A preset, reader, lore, vision, a path or owner/repo:file.")
     ],
 ) -> None:
     """Fetch a model if needed, and print the path of its GGUF."""

@@ -13,6 +13,7 @@ _METAVAR_AND_HELP = {  # one without a metavar is a switch
     "model": ("NAME", "A GGUF path, owner/repo:file.gguf, or tiny, small, medium, large."),
     "model_url": ("URL", "A llama-server or OpenAI-compatible server."),
     "reader": ("FILE", "The reader's GGUF, or none. By default it is fetched once."),
+    "lore_model": ("FILE", "The GGUF that helps to find lore, or none. Default: all-MiniLM."),
     "vision_model": ("NAME", "The GGUF that describes pictures, or none. Default: SmolVLM."),
     "vision_projector": ("NAME", "The projector (mmproj) GGUF that goes with --vision-model."),
     "threads": ("N", "CPU threads for the model."),
@@ -33,7 +34,7 @@ ALL = tuple(_METAVAR_AND_HELP)
 FILES = ("config", "data_dir")
 DATABASE = (*FILES, "database_url")
 MODEL = ("model", "model_url", "reader", "threads")
-VISION = ("vision_model", "vision_projector")
+ON_DEMAND = ("lore_model", "vision_model", "vision_projector")
 PANEL = ("panel_host", "panel_port")
 
 

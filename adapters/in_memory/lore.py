@@ -86,4 +86,5 @@ class MemoryLore:
         return (each for each in self._of(guild_id).passages.values() if each.number > after)
 
     def _not_by(self, guild_id: int, embedder: str, after: int) -> Iterator[StoredPassage]:
-        return (e for e in self._after(guild_id, after) if e.embeddings.embedder != embedder)
+        later = self._after(guild_id, after)
+        return (each for each in later if not each.embeddings.embedder.startswith(embedder))

@@ -113,11 +113,11 @@ class SqlLore:
         limit: int,
         done: Done[tuple[StoredPassage, ...]],
     ) -> None:
-        which = _after(guild_id, after) & (passages.c.embedder != embedder)
+        which = _after(guild_id, after) & _not_by(embedder)
         self._statements.run(partial(_read, which, limit), done)
 
     def count_to_embed(self, guild_id: int, embedder: str, done: Done[int]) -> None:
-        which = _after(guild_id, 0) & (passages.c.embedder != embedder)
+        which = _after(guild_id, 0) & _not_by(embedder)
         counted = sa.select(sa.func.count()).where(which)
         self._statements.run(lambda connection: connection.execute(counted).scalar_one(), done)
 
@@ -141,6 +141,10 @@ def _named(guild_id: int, name: str) -> sa.ColumnElement[bool]:
 
 def _after(guild_id: int, number: int) -> sa.ColumnElement[bool]:
     return (passages.c.guild_id == guild_id) & (passages.c.number > number)
+
+
+def _not_by(embedder: str) -> sa.ColumnElement[bool]:
+    return ~passages.c.embedder.startswith(embedder, autoescape=True)
 
 
 def _columns(embeddings: Embeddings) -> dict[str, object]:

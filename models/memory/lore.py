@@ -1,9 +1,10 @@
 """A server's lore: the sources that admins add, and the passages that they are cut into."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from models.errors import InputError
 
@@ -21,6 +22,8 @@ MAX_KEY_CHARACTERS = 200
 RECALLED_PASSAGES = 3
 RECALLED_TOKENS = 280
 CONSTANT_TOKENS = 160
+
+_AND = "+"
 
 TOO_MANY_PASSAGES = (
     f"That makes more than {MAX_PASSAGES:,} passages, which is the most that a server can have. "
@@ -71,9 +74,33 @@ class Passage:
 
 
 class Embeddings(NamedTuple):
-    embedder: str = ""  # which reader made them
+    """The reader's, or in each field the reader's and then as much of the lore model's."""
+
+    embedder: str = ""  # which model made them, or which two
     whole: bytes = b""
     parts: bytes = b""  # one after another, each as long as `whole`
+
+    @classmethod
+    def of(cls, embedder: str, by_reader: Sequence[bytes], in_english: Sequence[bytes]) -> Self:
+        """The whole first. An empty one of the lore model's is kept as zeros."""
+        padded = [each.ljust(len(by_reader[0]), b"\0") for each in in_english]
+        whole, parts = [*by_reader[:1], *padded[:1]], [*by_reader[1:], *padded[1:]]
+        return cls(embedder, b"".join(whole), b"".join(parts))
+
+    def usable_by(self, embedder: str) -> list[tuple[bytes, bytes]]:
+        """The whole and the parts of the reader and then of the lore model, while they match."""
+        makers, usable = self.embedder.split(_AND), []
+        whole, parts = len(self.whole) // len(makers), len(self.parts) // len(makers)
+        for at, (maker, wanted) in enumerate(zip(makers, embedder.split(_AND), strict=False)):
+            if maker != wanted:
+                break
+            usable.append((self.whole[at * whole :][:whole], self.parts[at * parts :][:parts]))
+        return usable
+
+
+def both_embedders(reader: str, lore_model: str) -> str:
+    """It starts with the reader's name, so that the reader alone finds nothing to embed again."""
+    return f"{reader}{_AND}{lore_model}"
 
 
 class StoredPassage(NamedTuple):

@@ -61,7 +61,7 @@ def without_address(text: str, names: Iterable[str]) -> str:
 
 class LoreIndex:
     def __init__(self, embedder: str) -> None:
-        self.embedder = embedder  # embeddings from any other reader are passed over
+        self.embedder = embedder  # embeddings from any other model are passed over
         self._index, self._keys = Index(), Keys()
         self._shown: list[str] = []
         self._positions: dict[int, int] = {}  # by the passage's number
@@ -85,13 +85,13 @@ class LoreIndex:
         self._constant = None
 
     def set_embeddings(self, number: int, embeddings: Embeddings) -> None:
-        if embeddings.embedder == self.embedder and number in self._positions:
-            self._index.set_embeddings(self._positions[number], embeddings.whole, embeddings.parts)
+        if number in self._positions:
+            self._index.set_embeddings(self._positions[number], embeddings.usable_by(self.embedder))
 
-    def recall(self, text: str, reading: Reading) -> tuple[str, ...]:
+    def recall(self, text: str, reading: Reading, in_english: bytes = b"") -> tuple[str, ...]:
         """Constant entries, then those called up by a key or by meaning, in their own order."""
         constant = self._constant_passages()
-        fit = self._index.scores(text, reading.embedding).fit
+        fit = self._index.scores(text, reading.embedding, in_english).fit
         wanted = dict.fromkeys(self._wanted(text, fit, _least_fit(text, reading, len(fit))))
         others = (position for position in wanted if position not in constant)
         chosen = constant + self._within(RECALLED_TOKENS, others)[:RECALLED_PASSAGES]

@@ -36,7 +36,9 @@ class _Message:
 
 
 class ReaderLoop:
-    def __init__(self, load: LoadReader | LoadLoreModel, send: Callable[[ModelEvent], None]) -> None:
+    def __init__(
+        self, load: LoadReader | LoadLoreModel, send: Callable[[ModelEvent], None]
+    ) -> None:
         self._send = send
         self._read: Callable[[Floats], Reading]
         if isinstance(load, LoadReader):

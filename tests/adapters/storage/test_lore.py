@@ -8,6 +8,7 @@ from tests.adapters.storage.helpers import ask, opened
 from tests.adapters.storage.test_notes import file_bytes
 
 GUILDS = (2**62 + 1, 2)
+EMBEDDERS = ("a", "b", "a+b", "_")
 NAMES = ("Rules", "rules", "'; DROP TABLE lore_sources; -- 💀", "half \ud83d\0")
 
 
@@ -15,7 +16,7 @@ def test_it_answers_as_the_lore_in_memory_does_and_outlives_a_restart(url):
     rng, memory = random.Random(1), MemoryLore()
 
     def any_call():
-        name, embedder, after = rng.choice(NAMES), rng.choice("ab"), rng.randrange(4)
+        name, embedder, after = rng.choice(NAMES), rng.choice(EMBEDDERS), rng.randrange(4)
         text = "Some text.\0 " * rng.randrange(1, 99)
         return rng.choice(
             [

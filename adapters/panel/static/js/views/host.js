@@ -6,7 +6,7 @@ import { words } from "../format.js";
 import { badge, card, heading } from "../parts.js";
 
 const ABOUT_MODELS = /model|reader|vision|threads|tokens|cache|gpu|calibrate/;
-const BUILT_IN = ["reader", "vision_model"];
+const BUILT_IN = ["reader", "lore_model", "vision_model"];
 
 export async function host({ root, signal }) {
   const settings = Object.values((await api("host", { signal })).settings);
