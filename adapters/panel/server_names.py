@@ -10,7 +10,7 @@ from actors.guilds import GuildSummary
 _ACCENTS = re.compile("[\u0300-\u036f\u200b-\u200d\ufe0f]")  # and marks that cannot be seen
 # Unicode does not take these apart into a plain letter and an accent.
 _AS_TYPED = str.maketrans(
-    dict(zip("łøđðħı’‘ʼ“”–—", "loddhi'''\"\"--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}  # noqa: RUF001
+    dict(zip("łøđðħı’‘ʼ“”–—", "loddhi'''\"\"--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
 )
 
 

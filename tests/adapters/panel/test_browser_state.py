@@ -69,7 +69,7 @@ def test_a_double_click_acts_once(page, api, guild):
 
 
 def test_names_are_found_as_typed_and_lookalikes_are_told_apart(page, api, shared, guild):
-    names = ("Łódź Ørsted", "Zoë’s  Café", "ZOE's cafe\u0301")  # noqa: RUF001
+    names = ("Łódź Ørsted", "Zoë’s  Café", "ZOE's cafe\u0301")
     polish, *alike = joined = [shared.join(name) for name in names]
 
     def found(query):
