@@ -7,7 +7,7 @@ from typing import Any, Literal
 from actors.callbacks import Done
 from actors.lore_requests import LoreListing, LoreRequest
 from actors.note_requests import NoteRequest
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.guild.status import GuildStats, GuildStatus, SettingView
 from models.memory.notes import MemberNote
 from models.settings.liveliness import Liveliness

@@ -14,7 +14,7 @@ from actors.ports import NO_ANSWER
 from models.chat.consent import Purpose, against_use, with_allowed_extras, with_allowed_quote
 from models.chat.messages import ChatMessage, Sender
 from models.chat.proxies import REPOSTED_WITHIN, Original, Proxies
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.speaking.spending import give_back_reply
 
 _MAX_HELD = 50

@@ -27,7 +27,7 @@ from models.chat.consent import (
 )
 from models.chat.messages import ChatMessage, Sender
 from models.chat.names import is_named
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.moment import MINUTE
 from models.reading.danger import has_danger_phrase, settle_danger, unread
 from models.recent import Recent

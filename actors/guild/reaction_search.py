@@ -14,7 +14,7 @@ from models.chat.consent import NOT_ENABLED
 from models.chat.messages import ChatMessage
 from models.emoji.chance import appeal, draw_weight
 from models.emoji.policy import unreacted_and_young
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.moment import HOUR, duration
 from models.speaking.decision import Action, Decision, Trigger
 from models.why_not import Refusal, WhyNot

@@ -8,7 +8,7 @@ from actors.requests import Answer, Why
 from actors.runtime.timers import Timers
 from models.chat import consent
 from models.guild.activity import Count
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.guild.quiet_times import seconds_left
 from models.guild.status import ChannelStatus, GuildStatus, SettingView
 from models.moment import counted, duration

@@ -11,7 +11,7 @@ from actors.guild.thoughts import Thoughts
 from actors.requests import Respond, SharePost, SpeakNow
 from models.chat.addressing import Addressed, aimed_at_someone_else
 from models.chat.messages import ChatMessage, Presence
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.memory.note_wishes import wish_in
 from models.reading.reading import Reading
 from models.speaking import joining, turns

@@ -1,5 +1,6 @@
 """discord.py's objects as Guildmate's own types."""
 
+from dataclasses import replace
 from functools import partial
 
 import discord
@@ -51,7 +52,7 @@ def chat_message(
         mentions_me=mentions_me,
         mentions_others=bool(mentioned.keys() - {own_id, author_id}),
         quoted=(
-            chat_message(quoted, discord_ahead, account, with_quote=False)
+            _with_roles(chat_message(quoted, discord_ahead, account, with_quote=False), message)
             if with_quote and isinstance(quoted, discord.Message)
             else None
         ),
@@ -67,6 +68,12 @@ def chat_message(
         in_private_thread=thread is not None and thread.is_private(),
         pictures=() if sender is Sender.SELF else media.pictures_of(message),
     )
+
+
+def _with_roles(quoted: ChatMessage | None, reply: discord.Message) -> ChatMessage | None:
+    """A quote comes without its author's roles, but a Reply that pings them has those."""
+    pinged = discord.utils.get(reply.mentions, id=quoted.author_id) if quoted else None
+    return replace(quoted, role_ids=role_ids(pinged)) if quoted and pinged else quoted
 
 
 def is_direct(channel: object) -> bool:

@@ -7,7 +7,8 @@ from enum import Enum, auto
 
 from models.chat.messages import ChatMessage, Sender
 from models.chat.pictures import descriptions
-from models.guild.guild import Guild, Mode
+from models.guild.guild import Guild
+from models.guild.modes import Mode
 from models.guild.state import GuildState
 from models.memory.note_wishes import shows_a_note
 from models.reading.danger import has_danger_phrase
@@ -148,7 +149,7 @@ def against_author(guild: Guild, message: ChatMessage) -> Refusal | None:
 
 
 def roles_of_author(guild: Guild, message: ChatMessage) -> tuple[int, ...]:
-    """Quoted and proxied messages come without roles."""
+    """A proxied message comes without roles, and so may a quoted one."""
     return message.role_ids + guild.state.ignored_by_role.get(message.author_id, ())
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.settings.guild_settings import Source
 
 

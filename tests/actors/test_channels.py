@@ -6,7 +6,7 @@ import pytest
 
 from actors import events, requests
 from models.chat.messages import DIRECT_MESSAGES, ChannelInfo, GuildInfo
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.moment import DAY, HOUR, MINUTE
 from models.settings.liveliness import Liveliness
 from tests.fakes import reading

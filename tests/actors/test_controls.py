@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from actors import requests
-from models.guild.guild import Mode
+from models.guild.modes import Mode
 from models.moment import DAY, HOUR, MINUTE
 from tests.world import ELSEWHERE, GENERAL, GUILD, MEMBERS, SIDE, World
 

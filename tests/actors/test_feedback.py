@@ -177,3 +177,15 @@ def test_status_and_resume_tell_of_a_back_off(world):
     assert "asked for quiet in #general" in world.ask(requests.Resume()).text
     world.ask(requests.Resume(GENERAL))
     assert world.ask(requests.GetStatus()).status.channels[0].shushed_for == 0
+
+
+@pytest.mark.parametrize("ends_by", ["time", "opt_out", "forget"])
+def test_whom_an_answer_was_for_is_not_kept_past_a_day_or_an_erasure(world, ends_by):
+    world.delete(world.ping("ana", "name my pet"))
+    if ends_by == "time":
+        world.wait(DAY + HOUR)
+    else:
+        opt_out = requests.SetOptOut(MEMBERS["ana"], True)
+        world.ask(opt_out if ends_by == "opt_out" else requests.Forget())
+    react(world, "ana", world.chat.sent[0], "❌")
+    assert world.chat.sent[0].id in world.chat.messages

@@ -30,4 +30,7 @@ def test_a_member_with_an_ignored_role_is_left_out_though_the_bot_never_saw_them
     room.discord.sent.wait(reply_to=room.ping("what did people say here earlier?").id)
     assert "picnic" in room.model.prompts[-1]
     assert "turnips" not in room.model.prompts[-1]
+    quoting = room.general.post(room.ana, f"{room.guild.me.mention} is that so?", reply_to=unread)
+    room.discord.sent.wait(reply_to=quoting.id)
+    assert "turnips" not in room.model.prompts[-1]
     assert "is ignored" in room.slash("react", message=str(unread.id))
