@@ -61,7 +61,7 @@ def test_every_log_event_is_documented_and_none_besides():
     }
     outcomes |= literals(call.args[1] for call in calls({"LogEvent"}))
     outcomes |= {f"{role}.{news}" for role in get_args(Role) for news in ("started", "died")}
-    outcomes |= {"vision.stopped"}
+    outcomes |= {"lore_model.stopped", "vision.stopped"}  # these run only while they are wanted
     logged = literals(argument for call in log_calls(LOG_METHODS) for argument in call.args)
     assert first_column("log-events.md", "Events") == logged | outcomes
 
