@@ -8,15 +8,17 @@ from models.memory.notes import MemberNote
 from models.memory.recall import Index, Match
 from models.reading.reading import Asked, Reading
 
-MOST_RECALLED = 3
-_MOST_WITHOUT_READER = 8  # shared words say little, so the model is shown more
+MOST_RECALLED = 4
+_MOST_UNRANKED = 8  # with nothing but shared words to go by, the model is shown more
 _FITS_ANY_TALK = 0.5
+_FITS_A_QUESTION = 0.15
 _BEHIND_THE_BEST = 0.2
 _CLEARLY_MEANT = 0.55
 _CLEAR_LEAD = 0.1
 
 _ABOUT_THEMSELVES = re.compile(r"\b(?:i|me|my|mine|myself|our|we)\b", re.I)
 _ASKS = re.compile(r"[?？؟]|\b(?:what|whats|who|when|where|which|how|tell|remind|remember)\b", re.I)
+_ASKS_FOR_ALL = re.compile(r"\b(?:know|remember) (?:about|of) me\b|\bwho am i\b|\bmy notes\b", re.I)
 _SMALL_WORDS = re.compile(
     r"\b(?:about|the|that|what|where|when|who|how|which|you|told|said|note|and|have|has|are|was"
     r"|thing|stuff)\b|'s\b",
@@ -68,13 +70,14 @@ def fitting(notes: Sequence[MemberNote], text: str, reading: Reading) -> list[Me
     notes = list({_subject(note) or note.id: note for note in notes}.values())
     notes.sort(key=lambda note: note.time)
     is_asking = asks_about_themselves(text, reading)
-    if is_asking and not reading.is_by_reader:
+    is_embedded = reading.is_by_reader and any(note.embedding for note in notes)
+    if is_asking and (not is_embedded or _ASKS_FOR_ALL.search(text)):
         newest_first = notes[::-1]
-        matches = _matches(newest_first, text, b"")[:_MOST_WITHOUT_READER]
+        matches = _matches(newest_first, text, b"")[:_MOST_UNRANKED]
         return sorted((newest_first[each.position] for each in matches), key=lambda n: n.time)
     matches = _matches(notes, text, reading.embedding)[:MOST_RECALLED]
     best = max((each.meaning for each in matches), default=0)
-    least = best - _BEHIND_THE_BEST if is_asking else _FITS_ANY_TALK
+    least = max(_FITS_A_QUESTION, best - _BEHIND_THE_BEST) if is_asking else _FITS_ANY_TALK
     chosen = {each.position for each in matches if each.meaning >= least or each.words >= 0.5}
     return [note for i, note in enumerate(notes) if i in chosen or _subject(note) == _NAME]
 

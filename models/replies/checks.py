@@ -155,11 +155,18 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("sounded like a help desk", is_bearable=True)
     if re.search(rf"\b(?:hi|hey|hello|thanks|you|sorry|congrat\w+)[,!]? {name}\b(?! here)", prose):
         yield Flaw("called a member by its own name", is_bearable=True)
+    if any(_takes_as_its_own(prose, note) for note in guidance.notes):
+        yield Flaw("spoke as if a member's note were about itself", is_bearable=True)
     expected = None if guidance.language else _EXPECTED.get(guidance.hint)
     if expected and around.can_be_steered and not _SAYS[expected].search(prose):
         yield Flaw("missed the point", is_bearable=True)
     if guidance.hint in UNSURE and around.can_be_steered and _guesses(prose, around):
         yield Flaw("guessed at what it cannot know", is_bearable=True)
+
+
+def _takes_as_its_own(prose: str, note: str) -> bool:
+    start = " ".join(plain(note).strip('"').split()[:3])
+    return start.startswith(("i ", "i'", "my ")) and _has_phrase(prose, start)
 
 
 def _has_phrase(text: str, phrase: str) -> bool:

@@ -58,7 +58,8 @@ _WORDS = {
     Hint.NAMES_NOBODY: "Tell them that you can't say who people in pictures are.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.FROM_NOTES: (
-        "Answer from that, and call them \"you\". Only if it doesn't say, tell them you don't know."
+        'Answer from that, with "you" or "your" as it is about them. '
+        "If it is about something else, tell them you don't know."
     ),
     Hint.CANNOT_KEEP: "Don't promise to remember it. Tell them that /remember keeps a note.",
     Hint.CLOCK: "",
@@ -145,6 +146,8 @@ class Guidance:
             parts.append(_NOTHING_TO_GO_BY)
         else:
             parts.append(_WORDS[self.hint].format(name=persona.name))
+        if self.notes and self.hint is Hint.ADVICE:
+            parts.append("Base it on what they told you.")
         if self.language:
             parts.append(f"Write in {self.language}.")
         return " ".join(filter(None, parts)).replace("\n ", "\n")

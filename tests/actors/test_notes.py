@@ -228,3 +228,10 @@ def test_a_change_of_reader_embeds_notes_again(world):
         assert "zebra9" in prompt(world, text=f"{ASK} asks the {embedder}")
         (note,) = world.ask(ListNotes(ANA)).notes
         assert (note.embedder, note.embedding) == (embedder, embedding)
+
+
+def test_a_draft_that_takes_the_note_for_its_own_is_written_again(world):
+    world.ping("ana", TELL)
+    world.model.replies += ["My locker code is zebra9 as well!", "It's zebra9."]
+    prompt(world)
+    assert world.chat.sent[-1].text == "It's zebra9."

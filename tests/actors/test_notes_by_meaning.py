@@ -6,6 +6,7 @@ from actors.inference.port import JobDone, ModelReady
 from actors.note_requests import ListNotes
 from adapters.llm.factory import open_reader
 from adapters.llm.options import ModelOptions
+from models.memory.note_choice import MOST_RECALLED
 from models.moment import DAY
 from tests.adapters.llm.driver import Driver
 from tests.fakes import ScriptedModel
@@ -141,7 +142,7 @@ def test_notes_are_recalled_by_meaning_and_only_where_they_fit(world):
         say(world, f"Miku {question}")
         shown = [each for each in LIFE if each in world.model.prompts[-1].note]
         assert any(fact in each for each in shown), question
-        assert len(shown) <= 3
+        assert len(shown) <= MOST_RECALLED
     for unrelated in ("good morning!", "what's the capital of Peru?", "how are you today?"):
         say(world, f"Miku {unrelated}")
         assert not any(each in world.model.prompts[-1].note for each in LIFE), unrelated
