@@ -16,7 +16,7 @@ from models.why_not import Failure, Refusal, WhyNot
 
 Use = Literal["react", "send", "read"]
 
-CALLED_BACK = Refusal("stopped", "It was no longer wanted.")
+CALLED_BACK = Refusal("stopped", "The bot called that off before it reached Discord.")
 # The request may have been carried out, so it must not be made again.
 NO_ANSWER = Failure("no_answer", "Discord did not answer in time.")
 

@@ -27,8 +27,11 @@ PARK_AFTER_CRASHES = 5
 PARKED_FOR = HOUR
 STOPPING_SECONDS = 1.5
 
-PARKED = Answer("It kept crashing in this server and is parked. See the host's log.", "parked")
-_CRASHED = Answer("Something broke while doing that. See the host's log.", "crashed")
+PARKED = Answer(
+    "The bot kept crashing in this server, so it has stopped here for now. Tell whoever runs it.",
+    "parked",
+)
+_CRASHED = Answer("Something went wrong in the bot. Try again, or tell whoever runs it.", "crashed")
 
 
 @dataclass(frozen=True, slots=True)

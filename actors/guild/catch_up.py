@@ -8,7 +8,7 @@ from actors.guild.context import GuildContext
 from actors.guild.tasks import SOURCE_ERASED, Task, Tasks, Work
 from actors.inference.jobs import Priority
 from actors.requests import Answer, Ask, CatchUp
-from models.chat.consent import Purpose, against_member, against_use
+from models.chat.consent import Purpose, against_asker, against_use
 from models.chat.messages import ChatMessage, Sender
 from models.moment import MINUTE
 from models.recent import Recent
@@ -26,7 +26,7 @@ _TRIES = 3
 _LENGTH = Length(0, 0, "", is_a_piece=True)
 
 _NOT_HERE = Refusal(
-    "channel_not_enabled", "The bot does not read this channel, so it cannot sum it up."
+    "channel_not_enabled", "The bot sums up only the channels where it is set to talk."
 )
 _TOO_OFTEN = Refusal("rate_limited", "You can ask for one catch-up a minute. Try again shortly.")
 _BUSY = Refusal("busy", "The bot is already writing catch-ups for others. Try again in a minute.")
@@ -54,7 +54,7 @@ class CatchUps:
         if request.member_id in self._asked_at:
             return _TOO_OFTEN
         return (
-            against_member(guild, request.member_id, request.role_ids)
+            against_asker(guild, request.member_id, request.role_ids)
             or context.inactive_reason(False, request.parent_id or request.channel_id)
             or (_BUSY if len(self._tasks.of(Work.CATCH_UP)) >= MAX_AT_ONCE else None)
             or context.chat.obstacle(context.place(request.channel_id), "read")

@@ -39,11 +39,17 @@ class NoteEraser:
         earlier = self._uses.get(message.id)
         used = {*(earlier.notes if earlier else ()), *(note.without_words() for note in notes)}
         self._uses.put(message.id, _Use(message.channel_id, tuple(used), message.time))
+        if not self._context.guild.state.has_used_notes:
+            self._context.guild.state.has_used_notes = True
+            self._context.save()
 
     def is_for_another(self, line: ChatMessage, member_id: int) -> bool:
-        """Whether the bot wrote that line from the notes of some other member."""
-        answered = self._context.guild.answered_by_line.get(line.id)
-        return bool(answered and answered.id in self._uses and answered.author_id != member_id)
+        """Whether the bot wrote that line, or may have, from some other member's notes."""
+        guild = self._context.guild
+        if answered := guild.answered_by_line.get(line.id):
+            return answered.id in self._uses and answered.author_id != member_id
+        asked = line.quoted if line.sender is Sender.SELF else None  # a line from before a restart
+        return bool(asked and asked.author_id != member_id and guild.state.has_used_notes)
 
     def forget_uses_before(self, time: float) -> None:
         self._uses.remove_where(lambda use: use.time < time)

@@ -8,7 +8,7 @@ from actors.guild.context import GuildContext
 from actors.guild.note_erasure import NoteEraser
 from actors.guild.tasks import Task, Tasks
 from actors.inference.jobs import Priority
-from models.chat.consent import against_member
+from models.chat.consent import against_asker
 from models.chat.messages import ChatMessage
 from models.memory import note_choice
 from models.memory.notes import MAX_NOTE_CHARACTERS, MAX_NOTES, MemberNote, WhichNotes
@@ -112,7 +112,7 @@ class Notebook:
         text = " ".join(note.text.split())
         if not 0 < len(text) <= MAX_NOTE_CHARACTERS:
             return _TOO_LONG if text else _EMPTY
-        if refusal := against_member(self._context.guild, note.owner_id, ()):
+        if refusal := against_asker(self._context.guild, note.owner_id, ()):
             return refusal
         reading = await self.read(task, text)
         if is_danger(reading):
@@ -120,7 +120,7 @@ class Notebook:
         return self._with_embedding(replace(note, text=text), reading)
 
     async def _save(self, task: Task, note: MemberNote) -> MemberNote | WhyNot:
-        why_not: WhyNot | None = against_member(self._context.guild, note.owner_id, ())
+        why_not: WhyNot | None = against_asker(self._context.guild, note.owner_id, ())
         why_not = why_not or await self._tasks.call(
             task, partial(self._store.save, self._guild_id, [note])
         )

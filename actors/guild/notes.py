@@ -10,7 +10,7 @@ from actors.guild.erasure import Eraser
 from actors.guild.notebook import Notebook
 from actors.guild.tasks import Task, Tasks, Work
 from actors.requests import Answer, Ask
-from models.chat.consent import against_member
+from models.chat.consent import against_asker
 from models.chat.messages import DIRECT_MESSAGES, ChatMessage, Sender
 from models.memory import note_choice, note_wishes
 from models.memory.note_wishes import Drop, Keep
@@ -102,7 +102,7 @@ class Notes:
     async def _carry_out(self, task: Task, request: requests.NoteRequest) -> Answer | WhyNot:
         match request:
             case requests.Remember(member_id, text):
-                if refusal := against_member(self._context.guild, member_id, request.role_ids):
+                if refusal := against_asker(self._context.guild, member_id, request.role_ids):
                     return refusal
                 note = self._new_note(member_id, text, request)
                 return self._kept(await self._notebook.keep(task, note))

@@ -18,7 +18,7 @@ SECONDS_TO_READ = 45
 MAX_CHATTER_WAITING = 32
 _REMEMBERED = 50  # as many as a scheduled reaction chooses from by default
 
-_BUSY = Refusal("busy", "It already had all the messages to read that it can keep up with.")
+_BUSY = Refusal("busy", "Messages were coming faster than the bot could read them.")
 
 
 class ReadMessage(NamedTuple):

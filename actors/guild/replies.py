@@ -17,6 +17,7 @@ from actors.requests import Respond
 from models.chat.conversation import Conversation
 from models.chat.messages import ChatMessage, Sender, Source
 from models.chat.wording import wording
+from models.guild.modes import Mode
 from models.memory.note_wishes import shows_a_note
 from models.replies.cleaning import split_message
 from models.replies.hints import COMMANDS, Hint
@@ -39,6 +40,7 @@ _GIVING_UP = {
     Hint.USAGE: COMMANDS,
 }
 _SHRUG = "🤷"
+_GAVE_UP = "The bot could not write a good answer, and said so."
 
 
 class Replies:
@@ -125,7 +127,7 @@ class Replies:
             chat.typing(place, True)
             try:
                 if task.message is not None:
-                    await writing.catch_up()
+                    await writing.fetch_earlier()
                 if not restarts:
                     await self._pictures.look_for_reply(task, conversation, writing.reading)
                 text = await writing.write(with_context=restarts <= MAX_RESTARTS_WITH_CONTEXT)
@@ -143,11 +145,15 @@ class Replies:
         context, text = self._context, _GIVING_UP.get(hint, _NO_ANSWER_TO_GIVE)
         place = context.place(conversation.channel_id)
         if wording(text) in conversation.said:
-            if not context.chat.obstacle(place, "react"):
+            never_reacts = (
+                context.guild.mode(conversation.channel_id, conversation.parent_id)
+                is Mode.TALK_ONLY
+            )
+            if not (never_reacts or context.chat.obstacle(place, "react")):
                 shrug = partial(context.chat.react, place, task.message.id, _SHRUG)
                 await self._tasks.post(task, shrug)
             return
-        decision = task.decision._replace(reason="gave_up", detail="No draft was fit to post.")
+        decision = task.decision._replace(reason="gave_up", detail=_GAVE_UP)
         attempt = self._outcomes.begin(decision, context.clock.now(), None)
         sent_ids: list[int] = []
         posted = await self._post(task, conversation, text, sent_ids)

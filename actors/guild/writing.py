@@ -39,8 +39,8 @@ _KINDS = {
     Action.ENGAGE: ReplyKind.GREET,
     Action.SHARE: ReplyKind.SHARE,
 }
-_JUNK = Failure("junk", f"The model wrote nothing usable in {MAX_ATTEMPTS} tries.")
-_REPEAT = Refusal("repeat", "It could only think of something it had just said.")
+_JUNK = Failure("junk", f"The bot wrote nothing usable in {MAX_ATTEMPTS} tries.")
+_REPEAT = Refusal("repeat", "The bot could only think of something it had just said.")
 
 
 class Writing:
@@ -65,7 +65,7 @@ class Writing:
         self.guidance = self._guidance(task.message) if task.message else Guidance(Hint.NONE)
         self.has_no_answer = False  # every draft was turned down
 
-    async def catch_up(self) -> None:
+    async def fetch_earlier(self) -> None:
         """Fetches the channel's earlier messages, once."""
         context, guild, conversation = self._context, self._context.guild, self._conversation
         place = context.place(conversation.channel_id)
@@ -118,7 +118,7 @@ class Writing:
                 return self._finished(text, request)
             if flaw.is_bearable:
                 bearable = text
-            unfit = Refusal("unfit", f"What it wrote {flaw.what}.")
+            unfit = Refusal("unfit", f"What the bot wrote {flaw.what}.")
             why_not = _REPEAT if flaw is checks.REPEAT else unfit
         self.has_no_answer = bearable is None
         return why_not if bearable is None else self._finished(bearable, request)

@@ -46,6 +46,7 @@ class GuildState(Ledger):
     opted_in_at: dict[int, float] = {}  # what that member wrote earlier stays unread
     last_opt_out_at: float = 0
     forgotten_at: float = 0  # no message from before is used again
+    has_used_notes: bool = False  # then its lines in a channel's history may hold one
 
     def drop_ended_quiet_times(self, wall: float) -> None:
         self.channels_paused_until = still_running(self.channels_paused_until, wall)

@@ -87,7 +87,7 @@ def test_it_reads_the_newest_hundred_and_drops_none_of_them(world):
 
 
 def test_it_says_why_it_gives_none(world):
-    assert "does not read" in world.ask(CatchUp(MEMBERS["ana"], SIDE)).text
+    assert "set to talk" in world.ask(CatchUp(MEMBERS["ana"], SIDE)).text
     assert "nothing to catch up on" in world.ask(ASKED).text
     assert "one catch-up a minute" in world.ask(ASKED).text
     world.wait(MINUTE)

@@ -235,3 +235,11 @@ def test_a_draft_that_takes_the_note_for_its_own_is_written_again(world):
     world.model.replies += ["My locker code is zebra9 as well!", "It's zebra9."]
     prompt(world)
     assert world.chat.sent[-1].text == "It's zebra9."
+
+
+def test_an_answer_from_a_note_is_shown_for_nobody_else_after_a_restart(world):
+    world.ping("ana", TELL)
+    world.model.replies.append("It is zebra9, of course.")
+    prompt(world)
+    world.restart()
+    assert "zebra9" not in prompt(world, "ben", "and what was ana's locker code?")
