@@ -19,7 +19,9 @@ from adapters.clock import SystemClock
 from models.errors import GuildmateError, InputError
 
 ANSWER_SECONDS = 260  # a little more than any task may take
-_TIMED_OUT = Answer("It did not answer in time. See the host's log.", "timeout")
+_TIMED_OUT = Answer(
+    "The bot did not answer in time. Try again, or tell whoever runs it.", "timeout"
+)
 
 
 class ActorSystem:

@@ -159,14 +159,13 @@ def copy_state(
 def backup(
     flags: Flags,
     file: Annotated[
-        Path | None,
-        typer.Argument(help="A new file, or a folder to put a dated file in. Default: here."),
-    ] = None,
+        str, typer.Argument(help="A new file, or a folder to put a dated file in.")
+    ] = ".",
 ) -> None:
     """Save the database in one file. Safe beside a running bot."""
     from adapters.cli.stored_data import run_backup
 
-    run_backup(_settings(flags).host, file or Path())
+    run_backup(_settings(flags).host, file)
 
 
 @app.command()

@@ -9,13 +9,16 @@ from typing import NoReturn
 from adapters.config.host_settings import HostSettings
 from adapters.doctor.report import counted
 from adapters.storage import backup, database, transfer
-from models.errors import GuildmateError
+from models.errors import GuildmateError, InputError
 
 
-def run_backup(host: HostSettings, file: Path) -> None:
+def run_backup(host: HostSettings, typed: str) -> None:
     _fail_if_stopped()
+    file = Path(typed)
     if os.path.isdir(file):  # noqa: PTH112 - Path's raises where it may not look
         file /= f"guildmate-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.db"
+    elif typed.endswith(("/", os.sep)):
+        raise InputError(f"There is no folder {typed}. Make it first, or name a file.")
     servers = backup.back_up(database.database_url(host), file)
     print(f"Saved {counted(servers, 'server')} in {file}")
     print("The file holds members' notes, so keep it private. Your settings file is not in it.")

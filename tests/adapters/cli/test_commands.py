@@ -138,6 +138,7 @@ def test_model_prints_the_path(guildmate, tiny_gguf, reader_gguf):
         (("replay", "gone.jsonl", "--no-model"), "gone.jsonl"),
         (("copy-state", "mysql://localhost/db"), "postgresql://"),
         (("backup", "--data-dir", "empty"), "no database"),
+        (("backup", "nightly/"), "no folder nightly/"),
     ],
 )
 def test_bad_usage_is_one_clear_line_and_status_2(guildmate, arguments, words):

@@ -66,6 +66,12 @@ def test_a_double_click_acts_once(page, api, guild):
     page.get_by_role("button", name="React to Message").dblclick()
     expect(page.get_by_label("Outcomes")).to_contain_text("Reacted with")
     assert len(sent) == 1
+    open_view(page, "Lore", guild)
+    page.locator("#lore-name").fill("Movie night")
+    page.locator("#lore-text").fill("Fridays at eight.")
+    page.get_by_role("button", name="Save entry").dblclick()
+    expect(page.get_by_role("button", name="Edit Movie night")).to_be_visible()
+    assert len(sent) == 2
 
 
 def test_names_are_found_as_typed_and_lookalikes_are_told_apart(page, api, shared, guild):

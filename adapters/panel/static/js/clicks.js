@@ -21,5 +21,10 @@ function press() {
 addEventListener("pointerdown", press, true);
 for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => releaseIn(0), true);
 
+// A double click sends a form once.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
+});
+
 /** Changes the page now, or as soon as the click that is under way has landed. */
 export const betweenClicks = (change) => (pressed ? waiting.push(change) : change());

@@ -97,7 +97,7 @@ const channelState = ({ mode, paused_for: paused, shushed_for: shushed }) =>
   el(
     "span.inline",
     paused > 0 && badge(`Paused for ${duration(paused)}`, "warn"),
-    shushed > 0 && badge(`Shushed for ${duration(shushed)}`, "warn"),
+    shushed > 0 && badge(`Quiet for ${duration(shushed)}`, "warn"),
     badge(MODES[mode], mode === "full" ? "accent" : "plain"),
   );
 
