@@ -85,7 +85,7 @@ def _read(facts: Facts) -> list[str | None]:
     if facts.in_server:
         lines += [
             "Messages in the channels that the admins have chosen. Elsewhere, only a message that "
-            "mentions the bot.",
+            "mentions the bot. With each, its author's name and roles.",
             "Reactions and who is typing in those channels, and perhaps whether members who "
             "talked lately are online and what they play or listen to.",
             "For `/catchup`, a channel's recent messages, which it sums up for whoever asked.",
@@ -96,18 +96,28 @@ def _read(facts: Facts) -> list[str | None]:
         lines.append("Pictures in the messages that it reads. They are not stored.")
     else:
         lines.append("No pictures.")
-    if settings.get("danger_alert_channel"):
-        lines.append("Moderators get a link to a message that may be about suicide or self-harm.")
+    if facts.reads_here:
+        lines.append(_danger(facts))
     if facts.host.direct_messages:
         return [*lines, "Direct messages that you send it, which stay apart from every server."]
     return [*lines, "No direct messages."]
+
+
+def _danger(facts: Facts) -> str:
+    checked = "The bot checks what it reads for talk of suicide or self-harm."
+    if facts.settings.get("danger_alert_channel"):
+        return f"{checked} Moderators get a link to such a message."
+    if facts.settings or not facts.in_server:
+        return f"{checked} Moderators are not told."
+    return f"{checked} Moderators may get a link to such a message."
 
 
 def _kept(facts: Facts) -> list[str | None]:
     host = facts.host
     notes = (
         "Notes that you ask it to remember, in its database, until you delete them with "
-        "`/memories`. They are used only in answers to you, and admins cannot list them."
+        "`/memories`. They are used only in answers to you. Admins cannot list them, but the "
+        "host can read the database and its backups."
         if facts.keeps_notes
         else "No new notes, as memory is off here. `/memories` shows and deletes older ones."
     )
@@ -119,9 +129,11 @@ def _kept(facts: Facts) -> list[str | None]:
         "Recent messages for about a day, and recent talkers' names for 3 days, in memory only.",
         notes,
         "The ids of members who opted out or back in, whom it ignores, or whom it greeted today.",
-        "Which server you last wrote in, in memory only, to know a member's direct message."
+        "Which server you last wrote in, in memory only, to check that a direct message is from "
+        "a member."
         if host.direct_messages
         else None,
+        "The rules, FAQ or story that admins have given it." if facts.in_server else None,
         "Counts of reactions and answers, without text or names." if facts.in_server else None,
         decisions if host.keep_decisions_days else None,
         "A log that **includes the text of messages**, kept as long as the host chooses."
@@ -138,4 +150,7 @@ def _destination(facts: Facts) -> str:
         if facts.has_reader
         else "Every message that the bot reads"
     )
-    return f"{sent} is sent, with any notes that fit it, to a model server chosen by the host."
+    return (
+        f"{sent} is sent to a model server chosen by the host, with the speakers' names and any "
+        "notes, lore and descriptions of pictures that go with it."
+    )

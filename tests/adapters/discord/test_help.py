@@ -10,6 +10,7 @@ def test_help_and_privacy_follow_the_servers_settings(room):
             assert f"`/{command['name']}`" in overview
     parts = ("No pictures", "No direct messages", "Notes that you ask", "model server")
     assert all(part in privacy for part in (*parts, "A log without message text"))
+    assert "Your choices" in privacy  # the end, so all of it fits one message
     assert "privacy policy" not in privacy
     assert room.model.url not in privacy
 
@@ -40,3 +41,6 @@ def test_privacy_with_local_models_pictures_or_settings_that_cannot_be_read():
     assert "goes nowhere else" in privacy({"pictures": True})
     assert "Pictures in the messages" in privacy({"pictures": True})
     assert "pictures may be read" in privacy({})
+    assert "Moderators are not told" in privacy({"danger_alert_channel": None})
+    assert "Moderators get a link" in privacy({"danger_alert_channel": 5})
+    assert "Moderators may get a link" in privacy({})
