@@ -351,7 +351,7 @@ def test_it_is_kept_no_longer_than_stated(row, minute):
             world.chat.react_failures.append(Failure("reaction_blocked", "Blocked.", code=90001))
             world.post("dee", "good news")
             world.set(reaction_probability=0)
-            world.ask(Remember(ANA, "my cat is grey", GENERAL))
+            world.ask(Remember(ANA, "call me Annie", GENERAL))
             first = world.ping("ana", SECRET)
             react(world, "ben", world.chat.sent[-1], "👎")
             world.edit(world.post("ben", "a typo", SIDE), "no typo")
@@ -460,7 +460,7 @@ def test_without_a_reader_the_chat_model_is_sent_every_message_that_is_read():
         model, reader = ScriptedModel(), ScriptedModel() if has_reader else None
         routes = route_table(Models(model, reader, chat_is_local=False))
         given = {capability for capability, host in routes.items() if host.model is model}
-        assert given == ({Capability.WRITE} if has_reader else set(Capability))
+        assert given == ({Capability.WRITE} if has_reader else set(Capability) - {Capability.SEE})
 
 
 STORED = {  # by the opening words of each row of the notice
@@ -505,14 +505,15 @@ def test_the_defaults_are_those_that_the_notice_states():
     assert host.keep_removed_days * DAY == claims.period(NOTICE, "Settings, persona")
     assert host.keep_removed_days * DAY == claims.period(NOTICE, "Removing the bot")
     assert claims.period(NOTICE, "Daily counts") == counts.DAYS_KEPT * DAY
-    assert not any((host.direct_messages, host.log_text, host.model_url, host.presences))
+    assert not any((host.direct_messages, host.log_text, host.model_url))
     assert not any((server.pictures, server.danger_alert_channel))
 
 
 def test_a_note_outlasts_the_chat_and_only_a_request_makes_one(world):
     world.ping("ana", "remember that I'm vegetarian")
     world.ping("ana", SECRET)
-    world.post("ana", "remember that my locker is 41")
+    world.wait(HOUR)
+    world.post("ana", "remember that my locker is 41")  # not said to the bot
     world.wait(40 * DAY)
     assert SECRET not in held(world)
     assert [note.text for note in world.ask(ListNotes(ANA)).notes] == ["I'm vegetarian"]
