@@ -58,6 +58,10 @@ def test_an_erased_note_is_in_no_file_of_the_data_folder(scene):
         found = (re.findall(rb"Zz([a-z]+)Zz", path.read_bytes()) for path in files)
         return {word.decode() for words in found for word in words}
 
+    def wait_for_the_database():
+        """A change is answered once all that came before it is on disk."""
+        assert "opted back in" in scene.slash("optin")
+
     def expect_gone(word):
         left.remove(word)
         assert on_disk() == left
@@ -81,7 +85,7 @@ def test_an_erased_note_is_in_no_file_of_the_data_folder(scene):
 
     requests["deleted"].delete()
     assert "keeps no notes" in scene.slash("memories", by=scene.ana)
-    scene.slash("guildmate mood", mood="shy")  # answered once all before it is on disk
+    wait_for_the_database()
     expect_gone("deleted")
     scene.slash("optout", by=ben)
     expect_gone("optout")
@@ -90,7 +94,7 @@ def test_an_erased_note_is_in_no_file_of_the_data_folder(scene):
     expect_gone("forget")
     other.leave()
     bot.wait_for("guild.removed", guild_id=other.id)
-    scene.slash("guildmate mood", mood="happy")
+    wait_for_the_database()
     expect_gone("removal")
     scene.slash("optout", by=scene.ana, at=scene.discord.direct_channel(scene.ana))
     expect_gone("direct")

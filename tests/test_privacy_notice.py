@@ -473,7 +473,7 @@ STORED = {  # by the opening words of each row of the notice
     "Settings, persona": "guilds: guild_id state removed_at; "
     "state: settings nickname mood mood_held_until asleep awake_until paused_until "
     "channels_paused_until shushed_until backed_off_until unprompted awaiting_person ignored "
-    "recent_topics seen_posts shared_posts last_opt_out_at forgotten_at",
+    "recent_topics seen_posts shared_posts last_opt_out_at forgotten_at has_used_notes",
     "Daily counts": "state: daily_counts",
     "How often each emoji": "state: favourite_emoji",
     "Ids of members who opted out": "state: opted_out",
