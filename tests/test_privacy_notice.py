@@ -330,7 +330,9 @@ KEPT = {
     "Ids of members whom the bot answered": lambda world, first: ANA in memory(world).reply_times,
     "Ids of members who have blocked": lambda world, first: memory(world).blockers,
     "Ids of messages deleted": lambda world, first: memory(world).revisions,
-    "For each of the bot's": lambda world, first: memory(world).answered_by_line,
+    "For each of the bot's": lambda world, first: (
+        memory(world).answered_by_line or memory(world).spoken_to
+    ),
     "Which notes went": lambda world, first: part(world, NoteEraser)._uses,
     "Fingerprints of who reacted": lambda world, first: (
         part(world, Feedback)._tallies
@@ -456,11 +458,12 @@ def test_typing_is_neither_stored_nor_logged(world):
 
 
 def test_without_a_reader_the_chat_model_is_sent_every_message_that_is_read():
+    always_local = {Capability.SEE, Capability.EMBED_LORE}
     for has_reader in (True, False):
         model, reader = ScriptedModel(), ScriptedModel() if has_reader else None
         routes = route_table(Models(model, reader, chat_is_local=False))
         given = {capability for capability, host in routes.items() if host.model is model}
-        assert given == ({Capability.WRITE} if has_reader else set(Capability) - {Capability.SEE})
+        assert given == ({Capability.WRITE} if has_reader else set(Capability) - always_local)
 
 
 STORED = {  # by the opening words of each row of the notice
