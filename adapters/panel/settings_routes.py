@@ -119,7 +119,7 @@ class SettingsRoutes:
 def _as_stored(key: str, item: str) -> list[str]:
     """A list holds the member <@5> as 5, and the emoji :cake: as the emoji."""
     try:
-        return GuildSettings.model_validate({key: [item]}).model_dump(mode="json")[key]
+        return list(GuildSettings.model_validate({key: [item]}).model_dump(mode="json")[key])
     except ValidationError as error:
         raise InputError(explain(error, ())) from None
 
