@@ -215,7 +215,10 @@ TESTS = {
         "a_catch_up_leaves_only_the_askers_id_until_a_later_one"
     ],
     "Ids of messages deleted or edited": [IN_MEMORY],
-    "For each of the bot's messages": [IN_MEMORY],
+    "For each of the bot's messages": [
+        IN_MEMORY,
+        "whom_an_answer_was_for_is_not_kept_past_a_day_or_an_erasure",
+    ],
     "Which notes went": [IN_MEMORY],
     "Fingerprints of the words of the bot's last 5": [IN_MEMORY, BOUNDED],
     "Fingerprints of who reacted": [IN_MEMORY, "the_counts_hold_no_members_id"],
