@@ -45,6 +45,7 @@ class ReaderLoop:
             adapter, self._read = load.adapter, Heads(np.load(load.heads)).read
         else:
             adapter, self._read = None, _embed
+            foreign_language("Ça charge les langues.")  # now, as a reply would not wait for that
         self._encoder = Encoder(Weights(load.path, 0, lambda: None), adapter)
         self._waiting: deque[_Message] = deque()
         self._encoder.encode([self._encoder.tokens("The first pass is slow.")], _THREADS)

@@ -1,5 +1,6 @@
 import json
 
+from adapters.llm.files.fetch import fetch_model
 from tests.standin import Upload
 
 
@@ -29,3 +30,17 @@ def test_lore_is_typed_uploaded_shown_and_removed_by_command(room):
     assert "/guildmate lore upload" in room.slash("guildmate persona", card=card)
     assert "Added the lorebook" in lore("upload", file=card)
     assert "Hoot" in lore("try", question="nice owl")
+
+
+def test_the_lore_model_runs_while_there_is_lore(scene):
+    fetch_model("lore")
+    bot = scene.start()
+    assert not bot.events("lore_model.started")
+    text = "Never post anyone's address, phone number or real name."
+    scene.slash("guildmate lore add", name="Privacy", text=text)
+    bot.wait_for("lore_model.started")
+    assert any("yet to study" not in scene.slash("guildmate lore list") for _ in range(200))
+    assert text in scene.slash("guildmate lore try", question="can I share where someone lives?")
+    scene.slash("guildmate lore remove", name="Privacy")
+    bot.wait_for("lore_model.stopped")
+    assert not bot.events("lore_model.died")
