@@ -1,4 +1,5 @@
 import json
+import time
 
 from adapters.llm.files.fetch import fetch_model
 from tests.standin import Upload
@@ -39,7 +40,9 @@ def test_the_lore_model_runs_while_there_is_lore(scene):
     text = "Never post anyone's address, phone number or real name."
     scene.slash("guildmate lore add", name="Privacy", text=text)
     bot.wait_for("lore_model.started")
-    assert any("yet to study" not in scene.slash("guildmate lore list") for _ in range(200))
+    deadline = time.monotonic() + 60
+    while "yet to study" in scene.slash("guildmate lore list"):  # it tells only when asked
+        assert time.monotonic() < deadline
     assert text in scene.slash("guildmate lore try", question="can I share where someone lives?")
     scene.slash("guildmate lore remove", name="Privacy")
     bot.wait_for("lore_model.stopped")
