@@ -11,13 +11,15 @@ from actors.requests import Answer, Ask, CatchUp
 from models.chat.consent import Purpose, against_asker, against_use
 from models.chat.messages import ChatMessage, Sender
 from models.moment import MINUTE
+from models.reading.language import looks_english
+from models.reading.reading import Reading
 from models.recent import Recent
 from models.replies import summary
 from models.replies.fitting import history_budget
 from models.replies.length import Length
 from models.replies.prompt import SUMMARY_OPENING
 from models.why_not import Refusal, WhyNot
-from models.work import Completion, Line, ReplyKind, ReplyRequest
+from models.work import Completion, Line, ReadRequest, ReplyKind, ReplyRequest
 
 MOST_MESSAGES = 100
 MAX_AT_ONCE = 2
@@ -98,16 +100,28 @@ class CatchUps:
         if len(lines) <= summary.MOST_QUOTED:
             return list(summary.quotes(lines))
         guild, found = self._context.guild, []
+        note = await self._language_note(task, lines)
         # The estimate of tokens may be low, and a line that does not fit would be dropped.
         for part in summary.in_parts(lines, history_budget(guild.file.context_tokens) * 2 // 3):
-            completion = await self._write(task, request, part)
+            completion = await self._write(task, request, part, note)
             if isinstance(completion, WhyNot):
                 return completion
             found += summary.points(completion, part, guild.settings.blocked_words)
         return found
 
+    async def _language_note(self, task: Task, lines: Sequence[Line]) -> str:
+        context, sample = self._context, " ".join(line.text for line in lines[-10:])
+        if looks_english(sample) or not context.models.embedder():
+            return ""
+        terms = context.terms(Priority.DIRECT, context.clock.now(), task.deadline)
+        reading: Reading | WhyNot = await self._tasks.call(
+            task, partial(context.models.read, ReadRequest(sample, addressed=True), terms)
+        )
+        language = reading.language if isinstance(reading, Reading) else ""
+        return language and f"Write in {language}."
+
     async def _write(
-        self, task: Task, asked: CatchUp, lines: Sequence[Line]
+        self, task: Task, asked: CatchUp, lines: Sequence[Line], note: str
     ) -> Completion | WhyNot:
         if task.was_erased_from:
             return SOURCE_ERASED
@@ -116,7 +130,7 @@ class CatchUps:
         request = ReplyRequest(
             key,
             context.guild.settings.persona,
-            "",
+            note,
             tuple(lines),
             ReplyKind.SUMMARY,
             length=_LENGTH,

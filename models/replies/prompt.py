@@ -52,20 +52,21 @@ _EXAMPLES = {
 
 
 _SUM_UP = (
-    "Sum up what matters in this chat in at most six short points. Begin each with the name of "
-    "who said it."
+    "For each person who said something that matters, write one short line: their name, and what "
+    "they themselves said."
 )
 _SUMMARY_EXAMPLE = (
-    "Sam: picnic on sunday?\nJo: lol yes\nJo: I can bring a rug\nLee: can't, my bike broke",
-    "- Sam suggested a picnic on Sunday.\n- Jo will come and bring a rug.\n"
-    "- Lee can't come because of a broken bike.",
+    "Sam: picnic on sunday?\nJo: lol yes\nJo: I can bring a rug\nLee: can't, my bike broke\n"
+    "Sam: oh no\nSam: also I got the flat",
+    "- Sam: suggested a picnic on Sunday, and got the flat.\n- Jo: will come and bring a rug.\n"
+    "- Lee: can't come because of a broken bike.",
 )
 SUMMARY_OPENING = "\n-"
 
 
 def reply_turns(request: ReplyRequest) -> list[Turn]:
     if request.kind is ReplyKind.SUMMARY:
-        return _summary_turns(request.history)
+        return _summary_turns(request.history, request.note)
     persona = request.persona
     system = (
         f"You are {persona.name}. {persona.description}\n"
@@ -96,13 +97,13 @@ def own_label(request: ReplyRequest) -> str:
     return "Summary:" if request.kind is ReplyKind.SUMMARY else f"{request.persona.name}:"
 
 
-def _summary_turns(lines: Sequence[Line]) -> list[Turn]:
+def _summary_turns(lines: Sequence[Line], note: str) -> list[Turn]:
     chat = "\n".join(map(_spoken, lines))
     return [
         Turn("system", "You sum up group chats for someone who missed them."),
         Turn("user", f"{_SUMMARY_EXAMPLE[0]}\n\n{_SUM_UP}"),
         Turn("assistant", f"Summary:\n{_SUMMARY_EXAMPLE[1]}"),
-        Turn("user", f"{chat}\n\n{_SUM_UP}"),
+        Turn("user", f"{chat}\n\n{_SUM_UP} {note}".rstrip()),
     ]
 
 

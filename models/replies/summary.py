@@ -42,11 +42,19 @@ def in_parts(lines: Sequence[Line], most_tokens: int) -> list[list[Line]]:
 
 
 def points(completion: Completion, lines: Sequence[Line], blocked: Sequence[str]) -> list[str]:
-    written = completion.text.splitlines()[: -1 if completion.cut_off else None]
-    members = list({speaker_name(line) for line in lines})
-    found = (_BULLET.sub("", each).strip() for each in written)
-    fit = (p for p in found if _is_borne_out(p, lines) and may_quote(p, members, blocked))
-    return list(dict.fromkeys(fit))[:_MOST_POINTS] or list(quotes(_fullest(lines)))
+    """One for each member whom the model chose. A quote stands in for one that is not fit."""
+    names = {speaker_name(line).casefold(): speaker_name(line) for line in lines}
+    members, found = list(names.values()), dict[str, str]()
+    for written in completion.text.splitlines()[: -1 if completion.cut_off else None]:
+        label, _, point = _BULLET.sub("", written).partition(": ")
+        who = names.get(label.strip().casefold())
+        if who is None or who in found:
+            continue
+        if _is_borne_out(who, point, lines) and may_quote(point, members, blocked):
+            found[who] = f"{who}: {point.strip()}"
+        else:
+            found[who] = next(quotes(_fullest([n for n in lines if speaker_name(n) == who])))
+    return list(found.values())[:_MOST_POINTS] or list(quotes(_fullest(lines)))
 
 
 def quotes(lines: Sequence[Line]) -> Iterator[str]:
@@ -60,23 +68,15 @@ def _fullest(lines: Sequence[Line]) -> list[Line]:
     return [line for line in lines if line in chosen]
 
 
-def _is_borne_out(point: str, lines: Sequence[Line]) -> bool:
-    """Whoever it begins with must have said something like it, and more so than anyone else."""
-    said: dict[str, set[str]] = {}
-    for line in lines:
-        said.setdefault(speaker_name(line), set()).update(_stems(line.text))
-    starts = (name for name in said if point.casefold().startswith(name.casefold()))
-    if (who := max(starts, key=len, default=None)) is None:
-        return False
-    named = [name for name in said if name.casefold() in point.casefold()]
-    stems = _stems(point) - _stems(" ".join(said))
-    shared = {name: len(stems & words) for name, words in said.items()}
-    others = (count for name, count in shared.items() if name not in named)
-    numbers = set(_NUMBER.findall(" ".join(f"{line.speaker} {line.text}" for line in lines)))
-    return (
-        shared[who] > 0
-        and shared[who] >= max(others, default=0)
-        and numbers.issuperset(_NUMBER.findall(point))
+def _is_borne_out(who: str, point: str, lines: Sequence[Line]) -> bool:
+    """They must have said more of it than only the others did, and nobody's numbers be made up."""
+    own = " ".join(line.text for line in lines if speaker_name(line) == who)
+    names = " ".join(map(speaker_name, lines))
+    stems, own_stems = _stems(point) - _stems(names), _stems(own)
+    only_others = _stems(" ".join(line.text for line in lines)) - own_stems
+    numbers = set(_NUMBER.findall(" ".join([names, *(line.text for line in lines)])))
+    return len(stems & own_stems) > len(stems & only_others) and numbers.issuperset(
+        _NUMBER.findall(point)
     )
 
 
