@@ -32,8 +32,8 @@ def run_restore(host: HostSettings, file: Path, *, replace: bool) -> None:
     if restored.damaged_file:
         print(f"The damaged database is now {restored.damaged_file}. Delete it when you are done.")
     print(
-        "Notes and lore that were deleted after this backup was made are back, and members who "
-        "opted out since then are opted in again. Tell your servers, so that they can repeat that."
+        "Notes and lore that were deleted after this backup was made are back. Later opt-outs hold "
+        "only if the replaced database had them. Tell your servers, so that members can check."
     )
 
 

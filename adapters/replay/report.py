@@ -10,7 +10,7 @@ from actors.outcomes import Decided, GuildOutcome, Posted, Reacted
 from adapters.replay.chat_log import LoggedMessage
 from adapters.terminal_text import one_line
 from models.chat.messages import ChatMessage
-from models.moment import DAY
+from models.moment import DAY, duration
 from models.settings.guild_settings import GuildSettings
 from models.speaking.decision import Action
 
@@ -60,7 +60,7 @@ class ReplayReport:
         unprompted = spoke - self._actions["reply"]
         daily = f", {unprompted / days:.1f} a day" if days >= 1 else ""
         self._write(
-            f"{heard:,} messages over {days:.1f} days",
+            f"{heard:,} messages over {duration(days * DAY)}",
             f"Spoke       {spoke:,}  {_tally(self._actions)}",
             f"Unprompted  {unprompted:,}{daily} (budget: {self._settings.chattiness} a day)",
             f"Reacted     {reacted:,}  {_tally(self._emoji)}",

@@ -3,18 +3,22 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
 from alembic.migration import MigrationContext
+from pydantic import ValidationError
 
 from adapters.storage import database, transfer
 from adapters.storage.faults import DamagedError, NewerError, cause, explained
+from adapters.storage.schema import guilds, notes
 from adapters.storage.shard_claim import ShardClaim, Shards
 from adapters.storage.tables import TABLES
+from models.chat.consent import opt_out
 from models.errors import GuildmateError, InputError
+from models.guild.state import GuildState
 
 
 class Restored(NamedTuple):
@@ -68,10 +72,36 @@ def restore(file: Path, target: sa.URL, scratch: Path, *, replace: bool) -> Rest
                     "The database already holds servers, and restoring would discard them. "
                     "Save them with `guildmate backup` if you may want them, then add --replace."
                 )
+            opted_out = _opt_outs(writing)
             for table in reversed(TABLES):
                 writing.execute(table.delete())
             transfer.copy_rows(TABLES, reading, writing)
+            _opt_out_again(writing, opted_out)
             return Restored(transfer.count_servers(writing), aside)
+
+
+def _opt_outs(connection: sa.Connection) -> dict[int, GuildState]:
+    found = {}
+    for row in connection.execute(guilds.select()):
+        with suppress(ValidationError):  # which may be why it is being restored
+            found[row.guild_id] = GuildState.from_stored(row.state)
+    return {guild_id: state for guild_id, state in found.items() if state.opted_out}
+
+
+def _opt_out_again(connection: sa.Connection, newest: dict[int, GuildState]) -> None:
+    """A member's opt-out is not the host's to undo."""
+    for guild_id, later in newest.items():
+        row = guilds.c.guild_id == guild_id
+        stored = connection.execute(sa.select(guilds.c.state).where(row)).scalar()
+        state = GuildState.from_stored(stored)
+        for member_id in later.opted_out - state.opted_out:
+            opt_out(state, member_id, later.last_opt_out_at)
+            theirs = notes.c.guild_id == guild_id, notes.c.owner_id == member_id
+            connection.execute(notes.delete().where(*theirs))
+        if stored is None:
+            connection.execute(guilds.insert().values(guild_id=guild_id, state=state.to_stored()))
+        else:
+            connection.execute(guilds.update().where(row).values(state=state.to_stored()))
 
 
 @contextmanager

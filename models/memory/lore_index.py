@@ -20,8 +20,8 @@ from models.memory.passages import is_question, sentences
 from models.memory.recall import Floats, Index, highest
 from models.reading.reading import Asked, Reading
 
-# These were chosen on tests/data/lore/tuning.tsv.
-_FIT_FOR_QUESTION = (0.2, 0.33)  # among one passage, and among many, where chance fits better
+# These were chosen on tests/data/lore/tuning.tsv. A missed rule costs more than a spare one.
+_FIT_FOR_QUESTION = (0.2, 0.28)  # among one passage, and among many, where chance fits better
 _MANY_PASSAGES = 500
 _FIT_FOR_PERSONAL = 0.6
 _FIT_FOR_OTHER_TALK = 0.62

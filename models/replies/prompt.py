@@ -51,6 +51,7 @@ _EXAMPLES = {
 }
 
 
+_SUMMARY_ROLE = "You sum up group chats for someone who missed them."
 _SUM_UP = (
     "For each person who said something that matters, write one short line: their name, and what "
     "they themselves said."
@@ -99,11 +100,16 @@ def own_label(request: ReplyRequest) -> str:
 
 def _summary_turns(lines: Sequence[Line], note: str) -> list[Turn]:
     chat = "\n".join(map(_spoken, lines))
+    if note:  # it names a language, and the model would follow the example's
+        return [
+            Turn("system", f"{_SUMMARY_ROLE} {note}"),
+            Turn("user", f'{chat}\n\n{_SUM_UP} Use "- name: ". {note}'),
+        ]
     return [
-        Turn("system", "You sum up group chats for someone who missed them."),
+        Turn("system", _SUMMARY_ROLE),
         Turn("user", f"{_SUMMARY_EXAMPLE[0]}\n\n{_SUM_UP}"),
         Turn("assistant", f"Summary:\n{_SUMMARY_EXAMPLE[1]}"),
-        Turn("user", f"{chat}\n\n{_SUM_UP} {note}".rstrip()),
+        Turn("user", f"{chat}\n\n{_SUM_UP}"),
     ]
 
 

@@ -18,6 +18,7 @@ _LINE_CHARACTERS = 280
 _MOST_POINTS = 8
 _STEM = 4
 _BULLET = re.compile(r"^\s*(?:[-•*]|\d+[.)])\s+|\*\*")
+_CLAUSE_END = re.compile(r"; |, and ")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -42,19 +43,27 @@ def in_parts(lines: Sequence[Line], most_tokens: int) -> list[list[Line]]:
 
 
 def points(completion: Completion, lines: Sequence[Line], blocked: Sequence[str]) -> list[str]:
-    """One for each member whom the model chose. A quote stands in for one that is not fit."""
+    """One for each member whom the model chose. A quote stands in if none of it is fit."""
     names = {speaker_name(line).casefold(): speaker_name(line) for line in lines}
-    members, found = list(names.values()), dict[str, str]()
+    members, found = list(names.values()), dict[str, list[str]]()
     for written in completion.text.splitlines()[: -1 if completion.cut_off else None]:
         label, _, point = _BULLET.sub("", written).partition(": ")
-        who = names.get(label.strip().casefold())
-        if who is None or who in found:
-            continue
-        if _is_borne_out(who, point, lines) and may_quote(point, members, blocked):
-            found[who] = f"{who}: {point.strip()}"
-        else:
-            found[who] = next(quotes(_fullest([n for n in lines if speaker_name(n) == who])))
-    return list(found.values())[:_MOST_POINTS] or list(quotes(_fullest(lines)))
+        if who := names.get(label.strip().casefold()):
+            clauses = (each.strip(" .") for each in _CLAUSE_END.split(point))
+            fit = (
+                c
+                for c in clauses
+                if _is_borne_out(who, c, lines) and may_quote(c, members, blocked)
+            )
+            found.setdefault(who, []).extend(fit)
+    if not found:
+        return list(quotes(_fullest(lines)))
+    return [
+        f"{who}: {'; '.join(dict.fromkeys(clauses))}."
+        if clauses
+        else next(quotes(_fullest([line for line in lines if speaker_name(line) == who])))
+        for who, clauses in list(found.items())[:_MOST_POINTS]
+    ]
 
 
 def quotes(lines: Sequence[Line]) -> Iterator[str]:

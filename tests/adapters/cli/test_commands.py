@@ -279,6 +279,6 @@ def test_a_backup_of_a_running_bot_brings_its_state_back(guildmate, scene, tmp_p
     [file] = tmp_path.glob("guildmate-backup-*.db")
     scene.slash("guildmate mood", mood="happy")
     scene.bot.stop()
-    assert "opted out since" in guildmate("restore", file, "--replace", *where).stdout
+    assert "Later opt-outs" in guildmate("restore", file, "--replace", *where).stdout
     scene.start()
     assert "shy" in str(scene.slash("guildmate status"))

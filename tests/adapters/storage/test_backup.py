@@ -125,3 +125,19 @@ def test_a_damaged_database_is_not_backed_up_and_is_set_aside_by_a_restore(file,
         restore(file, url, tmp_path, replace=False)
     assert restore(file, url, tmp_path, replace=True).damaged_file.read_bytes() == b"rubbish" * 999
     assert contents(url) == expected
+
+
+def test_a_restore_undoes_no_opt_out_that_the_replaced_database_has(url, file, tmp_path):
+    with opened(url) as store:
+        ask(store.save, 1, '{"mood":"shy"}')
+        ask(store.notes.save, 1, [note(1, owner_id=7), note(2, owner_id=8)])
+        back_up(url, file)
+        for guild_id in (1, 2):
+            ask(store.save, guild_id, '{"opted_out":[7]}')
+    restore(file, url, tmp_path, replace=True)
+    with opened(url) as store:
+        assert [store.load(1), store.load(2)] == [
+            '{"mood":"shy","opted_out":[7]}',
+            '{"opted_out":[7]}',
+        ]
+        assert [len(ask(store.notes.load, 1, owner)) for owner in (7, 8)] == [0, 1]
