@@ -17,7 +17,7 @@ run: .venv/.installed
 test: .venv/.installed-dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
-# Faults in the real process, other model families and the doctor. tests/conftest.py lists them.
+# Faults in the real process, the browser and other slow tests. tests/conftest.py lists them.
 test-slow: .venv/.installed-dev
 	$(PYTEST) -m slow $(ARGS)
 

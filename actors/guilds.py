@@ -72,9 +72,11 @@ class Guilds:
     def __init__(self, tell_supervisor: Callable[[Admitted | Dismissed], object]) -> None:
         self._tell_supervisor = tell_supervisor
         self._children: dict[int, Child] = {}
+        self.changes = 0  # grows whenever a guild comes, goes or is described anew
 
     def admit(self, info: GuildInfo, ports: GuildPorts) -> None:
         """Mail may follow at once. Safe to repeat: a guild that has an actor keeps it."""
+        self.changes += 1
         if child := self._children.get(info.id):
             child.info = info
             child.mailbox.put(GuildUpdated(info))
@@ -84,6 +86,7 @@ class Guilds:
 
     def dismiss(self, guild_id: int) -> None:
         if child := self._children.pop(guild_id, None):
+            self.changes += 1
             self._tell_supervisor(Dismissed(child))
 
     def route(self, guild_id: int, message: GuildMessage) -> None:
@@ -102,6 +105,10 @@ class Guilds:
     def summary(self, guild_id: int) -> GuildSummary | None:
         child = self._children.get(guild_id)
         return child.summary() if child else None
+
+    def healths(self, *kinds: GuildKind) -> dict[int, ActorHealth]:
+        children = list(self._children.values())
+        return {child.info.id: child.health for child in children if child.ports.kind in kinds}
 
     def summaries(self, *kinds: GuildKind) -> list[GuildSummary]:
         children = list(self._children.values())

@@ -10,7 +10,12 @@ pytest_plugins = ["tests.gguf_fixtures", "tests.postgres_fixtures"]
 
 SLOW = [
     Path(__file__).parent / path
-    for path in ("faults", "adapters/doctor", "adapters/llm/test_any_gguf.py")
+    for path in (
+        "faults",
+        "adapters/doctor",
+        "adapters/llm/test_any_gguf.py",
+        "test_privacy_end_to_end.py",
+    )
 ]
 
 settings.register_profile(
@@ -26,7 +31,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)  # before -m selects by the marks
 def pytest_collection_modifyitems(items):
     for item in items:
-        if any(map(item.path.is_relative_to, SLOW)):
+        if any(map(item.path.is_relative_to, SLOW)) or "browser" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 

@@ -4,10 +4,11 @@ import asyncio
 from http import HTTPStatus
 from typing import Any, Protocol
 
-from actors.guilds import GuildSummary
+from actors.guilds import ActorHealth, GuildSummary
 from actors.outcomes import GuildKind
 from actors.requests import Answer, GetSettings, Request
 from adapters.actor_system import ActorSystem
+from adapters.panel.server_names import ServerNames
 from adapters.panel.wire import ApiError
 
 MAX_UNANSWERED = 500
@@ -28,9 +29,21 @@ class Bot:
     def __init__(self, actors: ActorSystem, gateway: Gateway | None) -> None:
         self.actors, self.gateway = actors, gateway
         self._unanswered: set[asyncio.Task[Answer]] = set()
+        self._names: ServerNames | None = None
+        self._names_at = 0
 
     def guilds(self) -> list[GuildSummary]:
         return self.actors.guilds.summaries(*_LISTED)
+
+    def healths(self) -> dict[int, ActorHealth]:
+        return self.actors.guilds.healths(*_LISTED)
+
+    def names(self) -> ServerNames:
+        """Kept until a server changes, since every view asks for them."""
+        changes = self.actors.guilds.changes
+        if self._names is None or self._names_at != changes:
+            self._names, self._names_at = ServerNames(self.guilds()), changes
+        return self._names
 
     def guild(self, guild_id: int | str, playground_too: bool = False) -> GuildSummary:
         guild = self.actors.guilds.summary(int(guild_id))

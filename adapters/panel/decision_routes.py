@@ -18,7 +18,6 @@ from adapters.panel.bot import Bot
 from adapters.panel.decision_history import DecisionHistory
 from adapters.panel.decision_rows import MICROSECONDS
 from adapters.panel.decision_words import RULES, rule_name
-from adapters.panel.server_names import labels_of
 from adapters.panel.wire import ApiError, Fields, parse, reply
 from adapters.storage.decisions import Kind, Row, Search, SqlDecisions
 from adapters.subscribers import News
@@ -80,8 +79,7 @@ class DecisionRoutes:
             raise ApiError(HTTPStatus.SERVICE_UNAVAILABLE, found.reason, found.detail)
         rows = found.rows[: filters.per_page]
         reasons = found.reasons if filters.guild_id else RULES
-        shown = [self._bot.guild(filters.guild_id)] if filters.guild_id else self._bot.guilds()
-        labels = labels_of(shown)
+        labels = self._bot.names().labels
         return reply(
             {
                 "decisions": [self._view(row, labels.get(row.guild_id)) for row in rows],

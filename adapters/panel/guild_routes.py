@@ -11,7 +11,6 @@ from actors.guilds import GuildSummary
 from actors.note_requests import PreviewForget
 from actors.requests import Forget, GetStatus, SetChannel
 from adapters.panel.bot import Bot
-from adapters.panel.server_names import labels_of, searchable
 from adapters.panel.wire import AsChoice, Fields, done, parse, read_object, reply
 from models.guild.guild import Mode
 from models.guild.status import GuildStatus
@@ -45,23 +44,15 @@ class GuildRoutes:
 
     async def _list(self, request: web.Request) -> web.Response:
         search = parse(Search, dict(request.query))
-        wanted, every = searchable(search.q), self._bot.guilds()
-        names = {guild.info.id: searchable(guild.info.name) for guild in every}
+        names, healths = self._bot.names(), self._bot.healths()
         # Guilds in trouble come first, or they would be lost among thousands.
-        found = sorted(
-            (
-                guild
-                for guild in every
-                if wanted in names[guild.info.id] or wanted == str(guild.info.id)
-            ),
-            key=lambda guild: (guild.health == "running", names[guild.info.id], guild.info.id),
-        )
+        found = sorted(names.search(search.q), key=lambda id_: healths[id_] == "running")
         pages = max(1, -(-len(found) // search.per_page))
         page = min(search.page, pages)
-        shown = found[(page - 1) * search.per_page : page * search.per_page]
+        ids = found[(page - 1) * search.per_page : page * search.per_page]
+        shown = list(map(self._bot.guild, ids))
         guilds = await asyncio.gather(*(self._view(guild, search.status) for guild in shown))
-        labels = labels_of(every)
-        guilds = [view | {"label": labels[int(view["id"])]} for view in guilds]
+        guilds = [view | {"label": names.labels[int(view["id"])]} for view in guilds]
         listing = {"total": len(found), "page": page, "pages": pages, "guilds": guilds}
         gateway = self._bot.gateway
         return reply(listing | {"invite_link": (gateway and gateway.invite_link) or None})

@@ -25,7 +25,7 @@ class Health:
 
 def health_of(bot: Bot) -> Health:
     """One guild in trouble is only "degraded": restarting the process would cost all others."""
-    state, counts = bot.actors.model_state, Counter(each.health for each in bot.guilds())
+    state, counts = bot.actors.model_state, Counter(bot.healths().values())
     connected = bot.gateway is None or bot.gateway.is_up()
     ready = isinstance(state, ModelReady) and not any(
         host.has_crashed for host in bot.actors.models.hosts

@@ -12,7 +12,6 @@ from typing import Any, Literal
 from actors.requests import React, Request, SharePost, SpeakNow
 from adapters.panel.bot import Bot
 from adapters.panel.decision_words import rule_name
-from adapters.panel.server_names import labels_of
 from adapters.panel.wire import ApiError
 
 MAX_UNFINISHED_IN_LANE = 4
@@ -124,7 +123,7 @@ class Rounds:
     async def _run(self, round_: Round) -> None:
         async with round_.lane.turn:
             if round_.state == "waiting":
-                labels = labels_of(self._bot.guilds())
+                labels = self._bot.names().labels
                 round_.state, round_.total, left = "running", len(labels), iter(labels.items())
                 await asyncio.gather(*(self._work(round_, left) for _ in range(round_.lane.width)))
             if round_.unfinished:

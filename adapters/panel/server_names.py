@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import lru_cache
 
 from actors.guilds import GuildSummary
 
@@ -14,18 +13,25 @@ _AS_TYPED = str.maketrans(
 )
 
 
-@lru_cache(maxsize=8192)  # each list of servers goes through every name
 def searchable(name: str) -> str:
     """Without case, accents, fancy letters or extra spaces, so that "cafe" finds "Café"."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
     return " ".join(plain.translate(_AS_TYPED).split())
 
 
-def labels_of(guilds: list[GuildSummary]) -> dict[int, str]:
-    """Each server's name, with its id if another server's name looks the same."""
-    looks = [searchable(guild.info.name) for guild in guilds]
-    uses = Counter(looks)
-    return {
-        info.id: info.name if uses[look] == 1 else f"{info.name} ({info.id})"
-        for info, look in zip((guild.info for guild in guilds), looks, strict=True)
-    }
+class ServerNames:
+    def __init__(self, guilds: list[GuildSummary]) -> None:
+        names = {guild.info.id: guild.info.name for guild in guilds}
+        looks = {id_: searchable(name) for id_, name in names.items()}
+        self._in_order = sorted((look, id_) for id_, look in looks.items())
+        uses = Counter(looks.values())
+        # With its id, if another server's name looks the same.
+        self.labels = {
+            id_: name if uses[looks[id_]] == 1 else f"{name} ({id_})" for id_, name in names.items()
+        }
+
+    def search(self, typed: str) -> list[int]:
+        """Ids, in the order of the names."""
+        wanted = searchable(typed)
+        typed_id = int(wanted) if wanted.isdecimal() else None
+        return [id_ for look, id_ in self._in_order if wanted in look or id_ == typed_id]

@@ -18,6 +18,7 @@ from adapters.storage.shard_claim import Shards
 from adapters.storage.store import open_store
 from adapters.storage.tables import TABLES
 from models.moment import DAY, HOUR
+from tests.adapters.storage.helpers import ask
 from tests.world import GUILD, NOON, World
 
 DUMP = Path(__file__).parents[2] / "data" / "first-release.sql"
@@ -51,6 +52,7 @@ def opened(folder):
 
 
 def world_on(store):
+    ask(store.statements.run, lambda connection: None)  # the virtual clock waits for no thread
     world = World()
     world.store = store
     return world
