@@ -25,6 +25,7 @@ from models.replies.hints import Guidance, Hint, hint_for, needs_clock
 from models.replies.markup import as_spoiler, has_spoiler
 from models.replies.picture_hint import hint_with_attachments
 from models.replies.prompt import speaker_name
+from models.settings.persona import Persona
 from models.speaking.decision import Action, Decision, Trigger
 from models.speaking.engine import Situation
 from models.why_not import Failure, Refusal, WhyNot
@@ -118,6 +119,9 @@ class Writing:
                 return self._finished(text, request)
             if flaw.is_bearable:
                 bearable = text
+            if flaw is checks.STRAY_NOTE:
+                self.guidance = self.guidance.without_notes()
+                request = replace(request, note=self._note(request.persona, True))
             unfit = Refusal("unfit", f"What the bot wrote {flaw.what}.")
             why_not = _REPEAT if flaw is checks.REPEAT else unfit
         self.has_no_answer = bearable is None
@@ -156,19 +160,19 @@ class Writing:
         quoted = target.quoted if with_context and target and target.quoted else None
         quoted = quoted if quoted and quoted.shown else thread_start
         task.uses, task.was_erased_from = (*earlier, *filter(None, [target, quoted])), False
-        mood = MOODS[context.guild.state.mood]
         request = prompts.base_request(context, self._conversation, earlier)
         return replace(
             request,
-            note=self.guidance.note(
-                request.persona, mood, bool(earlier or quoted or (target and target.extras))
-            ),
+            note=self._note(request.persona, bool(earlier or quoted or (target and target.extras))),
             history=(*request.history, as_line(target)) if target else (),
             kind=_KINDS.get(decision.action, ReplyKind.ANSWER),
             subject=decision.post.title if decision.post else decision.subject,
             quoted=as_line(quoted) if quoted else None,
             length=request.length._replace(is_a_piece=self.guidance.hint is Hint.PIECE),
         )
+
+    def _note(self, persona: Persona, shows_chat: bool) -> str:
+        return self.guidance.note(persona, MOODS[self._context.guild.state.mood], shows_chat)
 
     def _earlier_lines(self, target: ChatMessage) -> list[ChatMessage]:
         earlier = [

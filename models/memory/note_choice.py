@@ -78,6 +78,8 @@ def fitting(notes: Sequence[MemberNote], text: str, reading: Reading) -> list[Me
     matches = _matches(notes, text, reading.embedding)[:MOST_RECALLED]
     best = max((each.meaning for each in matches), default=0)
     least = max(_FITS_A_QUESTION, best - _BEHIND_THE_BEST) if is_asking else _FITS_ANY_TALK
+    if is_asking and reading.asked is Asked.ADVICE:  # a hobby is far in meaning from a present
+        least = 0
     chosen = {each.position for each in matches if each.meaning >= least or each.words >= 0.5}
     return [note for i, note in enumerate(notes) if i in chosen or _subject(note) == _NAME]
 

@@ -9,7 +9,7 @@ from datetime import timedelta
 from importlib.resources import files
 from typing import NamedTuple
 
-from models.chat.wording import Wording, near_copy, wording
+from models.chat.wording import Wording, near_copy, telling_words, wording
 from models.pictures.people import brings_new_name, shows_person
 from models.reading.language import looks_english
 from models.replies.hints import ASKS_IF_HUMAN, UNSURE, Guidance, Hint
@@ -72,6 +72,7 @@ class Surroundings:
 
 
 REPEAT = Flaw("was something it had just said")
+STRAY_NOTE = Flaw("brought up a note that did not answer the question", is_bearable=True)
 _PERSON = Flaw("claimed that it is a person")
 
 
@@ -155,6 +156,12 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("sounded like a help desk", is_bearable=True)
     if re.search(rf"\b(?:hi|hey|hello|thanks|you|sorry|congrat\w+)[,!]? {name}\b(?! here)", prose):
         yield Flaw("called a member by its own name", is_bearable=True)
+    if guidance.hint is Hint.FROM_NOTES:
+        uses_note = _uses_any(prose, guidance.notes, around.asked)
+        if uses_note and _SAYS["ignorance"].search(prose):
+            yield STRAY_NOTE
+        if guidance.language and not uses_note and "?" in prose:
+            yield Flaw("only asked the question back", is_bearable=True)
     if any(_takes_as_its_own(prose, note) for note in guidance.notes):
         yield Flaw("spoke as if a member's note were about itself", is_bearable=True)
     expected = None if guidance.language else _EXPECTED.get(guidance.hint)
@@ -162,6 +169,11 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("missed the point", is_bearable=True)
     if guidance.hint in UNSURE and around.can_be_steered and _guesses(prose, around):
         yield Flaw("guessed at what it cannot know", is_bearable=True)
+
+
+def _uses_any(prose: str, texts: Sequence[str], asked: str) -> bool:
+    told = telling_words(" ".join(texts)) - telling_words(f"{asked} the and you that have called")
+    return not told.isdisjoint(telling_words(prose))
 
 
 def _takes_as_its_own(prose: str, note: str) -> bool:

@@ -58,7 +58,7 @@ _WORDS = {
     Hint.NAMES_NOBODY: "Tell them that you can't say who people in pictures are.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.FROM_NOTES: (
-        'Answer from that, with "you" or "your" as it is about them. '
+        "Answer them from that; it is about them, not you. "
         "If it is about something else, tell them you don't know."
     ),
     Hint.CANNOT_KEEP: "Don't promise to remember it. Tell them that /remember keeps a note.",
@@ -115,6 +115,7 @@ _ASKS_FOR_PIECE = re.compile(
     r"(?! (?:am|pm|o'clock|dollars|minutes|hours))",
     re.I,
 )
+_ONLY_A_QUESTION = re.compile(r"(?:\S+ )?(?:what|who|which|where|when)\b[^.,!]{0,40}$", re.I)
 _GIST = re.compile(r"(?:An?|The) [^.:;\n]{3,60}(?=[.:;\n]|$)")
 _NAMES_A_TIME = re.compile(r"\b(?:time|date|day|week\w*|month|year|today|now|late|clock)\b", re.I)
 _ABOUT_TIME = re.compile(
@@ -135,11 +136,13 @@ class Guidance:
 
     def note(self, persona: Persona, mood: Mood, earlier_lines: bool) -> str:
         to_whom = f" to {self.speaker}" if self.speaker else ""
-        parts = [*self._recalled(), f"Reply{to_whom}{_as_whom(persona)}."]
+        lore = "\n".join(("What you know about this server:", *self.lore, "")) if self.lore else ""
+        parts = [f"{lore}Reply{to_whom}{_as_whom(persona)}."]
         if self.local_time:
             parts.append(f"It is now {clock_words(self.local_time)}.")
         if self.hint not in _WITHOUT_MOOD:
             parts.append(mood.prompt_line)
+        parts += self._told()
         if self.lore and self.hint in (Hint.CANNOT_KNOW, Hint.FROM_CHAT):
             parts.append(_FROM_LORE)
         elif self.hint in UNSURE and not (earlier_lines or self.notes):
@@ -150,25 +153,29 @@ class Guidance:
             parts.append("Base it on what they told you.")
         if self.language:
             parts.append(f"Write in {self.language}.")
-        return " ".join(filter(None, parts)).replace("\n ", "\n")
+        return " ".join(filter(None, parts))
 
     def with_recalled(
         self, notes: Sequence[str], lore: Sequence[str], asked: str, about_themselves: bool
     ) -> "Guidance":
         """What is recalled never takes the place of a hint that a check rests on."""
-        is_answer = bool(notes) and about_themselves and self.hint in _GIVE_WAY_TO_NOTES
+        # "What scares me?" reads as bad news, and is only a question.
+        is_no_news = self.hint in (Hint.BAD_NEWS, Hint.GOOD_NEWS) and _ONLY_A_QUESTION.match(asked)
+        gives_way = self.hint in _GIVE_WAY_TO_NOTES or bool(is_no_news)
+        is_answer = bool(notes) and about_themselves and gives_way
         is_answer &= not (ASKS_IF_HUMAN.search(asked) or _ABOUT_TIME.search(asked))
         hint = Hint.FROM_NOTES if is_answer else self.hint
         return replace(self, hint=hint, notes=_shown(notes), lore=_shown(lore))
 
-    def _recalled(self) -> Iterator[str]:
-        if self.lore:
-            yield "What you know about this server:\n" + "\n".join(self.lore) + "\n"
+    def without_notes(self) -> "Guidance":
+        return replace(self, hint=Hint.CANNOT_KNOW, notes=())
+
+    def _told(self) -> Iterator[str]:
         if self.notes:
             first, *later = self.notes
-            yield f"{self.speaker} once told you: {first}"
+            yield f"They once told you: {first}"
             yield from (f"Later: {each}" for each in later)
-            yield "What they said later replaces what they said before.\n" if later else "\n"
+            yield "Where these disagree, the later one is true." if later else ""
 
     def temperature(self, is_retry: bool) -> float:
         """Where there is a right answer, the likeliest words are the best."""

@@ -59,7 +59,7 @@ def points(completion: Completion, lines: Sequence[Line], blocked: Sequence[str]
     if not found:
         return list(quotes(_fullest(lines)))
     return [
-        f"{who}: {'; '.join(dict.fromkeys(clauses))}."
+        f"{who}: {'; '.join(dict.fromkeys(clauses))}"
         if clauses
         else next(quotes(_fullest([line for line in lines if speaker_name(line) == who])))
         for who, clauses in list(found.items())[:_MOST_POINTS]

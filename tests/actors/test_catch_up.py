@@ -33,8 +33,8 @@ def test_it_sums_up_what_came_after_the_members_last_message_in_private(world):
     world.model.replies.append("- ben: moved the raid to Thursday at 8.\n- dee: brings potions.")
     assert world.ask(ASKED).text.splitlines() == [
         "6 messages since you last wrote here:",
-        "• ben: moved the raid to Thursday at 8.",
-        "• dee: brings potions.",
+        "• ben: moved the raid to Thursday at 8",
+        "• dee: brings potions",
     ]
     shown = repr(world.model.prompts)
     assert not any(hidden in shown for hidden in ("gossip", "off to bed", "captain"))
@@ -54,7 +54,7 @@ def test_what_the_chat_does_not_bear_out_gives_way_to_quotes(world, point):
     talk(world)
     world.model.replies.append(f"- {point}")
     text = world.ask(ASKED).text
-    assert point not in text
+    assert point.rstrip(".") not in text
     assert ": “" in text
     assert "captain" not in text
 

@@ -243,3 +243,11 @@ def test_an_answer_from_a_note_is_shown_for_nobody_else_after_a_restart(world):
     prompt(world)
     world.restart()
     assert "zebra9" not in prompt(world, "ben", "and what was ana's locker code?")
+
+
+def test_a_note_that_does_not_answer_the_question_is_not_brought_up(world):
+    world.ping("ana", TELL)
+    world.model.replies += ["I'm not sure, but zebra9 is a fine code.", "I don't know that."]
+    prompt(world, text="where was I born?")
+    assert ["zebra9" in each.note for each in world.model.prompts] == [True, False]
+    assert world.chat.sent[-1].text == "I don't know that."
