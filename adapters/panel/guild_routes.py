@@ -24,6 +24,7 @@ class Search(Fields):
     q: str = Field(default="", max_length=200)
     page: int = Field(default=1, ge=1)
     per_page: int = Field(default=20, ge=1, le=100)
+    first: str = Field(default="", max_length=200)  # the id of a server to put before the others
     status: bool = True  # False gives names alone, without asking any actor
 
 
@@ -47,6 +48,8 @@ class GuildRoutes:
         names, healths = self._bot.names(), self._bot.healths()
         # Guilds in trouble come first, or they would be lost among thousands.
         found = sorted(names.search(search.q), key=lambda id_: healths[id_] == "running")
+        if len(found) > search.per_page:
+            found.sort(key=lambda id_: str(id_) != search.first)
         pages = max(1, -(-len(found) // search.per_page))
         page = min(search.page, pages)
         ids = found[(page - 1) * search.per_page : page * search.per_page]

@@ -187,6 +187,8 @@ def test_the_list_searches_pages_and_gives_ids_as_strings(api, guild):
     assert (
         names("q=TEA") == names("per_page=1&page=2") == names("per_page=1&page=9") == ["Tea room"]
     )
+    tea_room = api.get("/api/guilds?q=tea")["guilds"][0]["id"]
+    assert names(f"per_page=1&first={tea_room}") == ["Tea room"]
     (found,) = api.get(f"/api/guilds?q={guild.id}")["guilds"]
     assert found["id"] == str(guild.id)
     (channel,) = found["status"]["channels"]

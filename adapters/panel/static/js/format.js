@@ -4,7 +4,8 @@ export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
-export const clockTime = (time) => new Date(time).toLocaleTimeString([], { hourCycle: "h23" });
+const CLOCK = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+export const clockTime = (time) => CLOCK.format(new Date(time));
 export const latency = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 /** "no_channels" and "SetMood" become "No channels" and "Set mood". */

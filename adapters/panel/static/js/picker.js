@@ -6,13 +6,13 @@ import { number } from "./format.js";
 import { attempt, empty, heading, searchBox } from "./parts.js";
 import { mayDiscard } from "./unsaved.js";
 
-const LISTED = 100;
+const LISTED = 25;
 const REMEMBERED = "server";
 
 export const remember = (guildId) => sessionStorage.setItem(REMEMBERED, guildId);
 
-const names = (q, signal) =>
-  api(`guilds?${new URLSearchParams({ q, per_page: LISTED, status: false })}`, { signal });
+const names = (search, signal) =>
+  api(`guilds?${new URLSearchParams({ ...search, per_page: LISTED, status: false })}`, { signal });
 
 /**
  * `show({body, guildId, name, total, signal})` runs again at each choice.
@@ -21,11 +21,8 @@ const names = (q, signal) =>
 export async function perServer(page, options, show) {
   const { title, about, offerAll = false, allName = "All Servers" } = options;
   const wanted = page.guildId || sessionStorage.getItem(REMEMBERED);
-  const [first, exact] = await Promise.all([
-    names("", page.signal),
-    wanted && names(wanted, page.signal),
-  ]);
-  const known = exact ? exact.guilds.find((guild) => guild.id === wanted) : null;
+  const first = await names(wanted ? { first: wanted } : {}, page.signal);
+  const known = first.guilds.find((guild) => guild.id === wanted);
   if (page.guildId && !known) throw new Error(`The bot is not in the server ${page.guildId}.`);
   if (!first.total && !offerAll) {
     const advice = "Once the bot has joined a server, that server can be set up here.";
@@ -79,7 +76,7 @@ export async function perServer(page, options, show) {
     }
   }
 
-  const search = latestOnly((query) => names(query, page.signal), showMatches);
+  const search = latestOnly((query) => names({ q: query }, page.signal), showMatches);
   const finder = first.total > LISTED && searchBox("Find a server", search);
   list(first);
   fill(page.root, heading(title, about, finder, select), body);

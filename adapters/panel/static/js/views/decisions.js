@@ -8,6 +8,7 @@ import { perServer } from "../picker.js";
 import { filterForm } from "./decision_filters.js";
 import { decisionRow } from "./decision_row.js";
 
+const ROWS = 25;
 const WITHOUT_A_ROW = [
   "The message is in a channel that is not enabled, or that the bot cannot see.",
   "A bot or a webhook wrote it.",
@@ -38,6 +39,7 @@ async function show({ body, guildId, signal }) {
 
   async function load() {
     const query = new URLSearchParams(form.values());
+    query.set("per_page", ROWS);
     if (pages.length) query.set("before", pages.at(-1));
     try {
       return { query, ...(await api(`decisions?${query}`, { signal })) };
