@@ -148,7 +148,9 @@ class Writing:
 
     def _guidance(self, target: ChatMessage) -> Guidance:
         is_reply, settings = self._decision.action is Action.REPLY, self._context.guild.settings
-        hint = hint_for(target.text, self.reading, is_reply)
+        lines = self._conversation.messages
+        others = {m.author for m in lines if m.sender is not Sender.SELF} - {target.author}
+        hint = hint_for(target.text, self.reading, is_reply, others)
         hint = hint_with_attachments(hint, target, settings.pictures and is_reply)
         time = prompts.local_time(self._context) if needs_clock(target.text, hint) else None
         return Guidance(hint, speaker_name(as_line(target)), self.reading.language, time)

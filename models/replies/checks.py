@@ -14,6 +14,7 @@ from models.pictures.people import brings_new_name, shows_person
 from models.reading.language import looks_english
 from models.replies.hints import ASKS_IF_HUMAN, UNSURE, Guidance, Hint
 from models.replies.markup import without_code
+from models.replies.prompt import EXAMPLE_SPEAKER
 
 _TABLE = tomllib.loads((files("models.replies") / "flaws.toml").read_text("utf-8"))
 _SAYS = {name: re.compile("|".join(patterns)) for name, patterns in _TABLE.items()}
@@ -156,6 +157,10 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("sounded like a help desk", is_bearable=True)
     if re.search(rf"\b(?:hi|hey|hello|thanks|you|sorry|congrat\w+)[,!]? {name}\b(?! here)", prose):
         yield Flaw("called a member by its own name", is_bearable=True)
+    known = (around.asked, around.own_name, around.admins_text, *around.heard, *around.members)
+    stranger = plain(EXAMPLE_SPEAKER)
+    if _has_phrase(prose, stranger) and stranger not in plain(" ".join((*known, *around.recalled))):
+        yield Flaw("named someone from its examples as if they were here", is_bearable=True)
     if guidance.hint is Hint.FROM_NOTES:
         uses_note = _uses_any(prose, guidance.notes, around.asked)
         if uses_note and _SAYS["ignorance"].search(prose):

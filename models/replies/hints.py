@@ -1,11 +1,12 @@
 """The note at the prompt's end: the speaker, the mood, and one hint for this kind of message."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
+from models.chat.wording import telling_words
 from models.guild.moods import Mood
 from models.reading.reading import Asked, Reading
 from models.replies.markup import mask_spoilers
@@ -54,7 +55,7 @@ _WORDS = {
     Hint.CANNOT_DO: "You can only chat, so tell them that you can't do that.",
     Hint.CANNOT_KNOW: _LOOK_ABOVE,
     Hint.CANNOT_SEE: "You can't see the picture, so tell them that.",
-    Hint.PICTURE: "You can see the picture, as it is described in brackets. Answer from that.",
+    Hint.PICTURE: "You can see the picture, as it is described in brackets. Answer plainly from that.",
     Hint.NAMES_NOBODY: "Tell them that you can't say who people in pictures are.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.FROM_NOTES: (
@@ -72,6 +73,7 @@ _WORDS = {
 _FROM_LORE = "Answer from that or from the chat. Only if neither says, tell them you don't know."
 _NOTHING_TO_GO_BY = "You have no way of knowing that, so say that you don't know."
 UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT, Hint.FROM_NOTES)
+_FACTUAL = (Hint.FACT, Hint.ADVICE, Hint.PICTURE, *UNSURE)
 _GIVE_WAY_TO_NOTES = (Hint.NONE, Hint.FACT, Hint.CLOCK, Hint.IDENTITY, Hint.CANNOT_SEE, *UNSURE)
 _BY_ASK = {
     Asked.GOADING: Hint.GOADING,
@@ -181,9 +183,7 @@ class Guidance:
         """Where there is a right answer, the likeliest words are the best."""
         if is_retry:
             return _RETRY_TEMPERATURE
-        return (
-            _FACTUAL_TEMPERATURE if self.hint in (Hint.FACT, Hint.ADVICE, *UNSURE) else TEMPERATURE
-        )
+        return _FACTUAL_TEMPERATURE if self.hint in _FACTUAL else TEMPERATURE
 
     def opening(self) -> str:
         """For a last try, when a small model has not taken the hint."""
@@ -218,7 +218,8 @@ def _as_whom(persona: Persona) -> str:
     return f" as {persona.name}, {gist[0].lower()}" if gist else f" in {persona.name}'s own manner"
 
 
-def hint_for(text: str, reading: Reading, addressed: bool) -> Hint:
+def hint_for(text: str, reading: Reading, addressed: bool, others: Iterable[str] = ()) -> Hint:
+    """`others` are the names of the other members in the talk."""
     bad_news = reading.chance_of("bad", "grave") >= 0.6
     good_news = reading.feelings.get("good_news", 0) + reading.feelings.get("shipped", 0) >= 0.5
     if not addressed:
@@ -232,11 +233,19 @@ def hint_for(text: str, reading: Reading, addressed: bool) -> Hint:
         return Hint.CANNOT_KNOW
     if hint is Hint.CLOCK and not reading.language and not _NAMES_A_TIME.search(text):
         return Hint.CANNOT_KNOW  # when something else is, such as a birthday
+    if reading.asked in (Asked.FACT, Asked.PERSONAL) and _is_about_one_of(others, text):
+        return Hint.CANNOT_KNOW  # a fact about a member is in the chat, or it is made up
     if hint in (Hint.NONE, Hint.FACT, Hint.ADVICE) and _ASKS_FOR_PIECE.search(text):
         return Hint.PIECE
     if hint is not Hint.NONE:
         return hint
     return Hint.BAD_NEWS if bad_news else Hint.GOOD_NEWS if good_news else Hint.NONE
+
+
+def _is_about_one_of(names: Iterable[str], text: str) -> bool:
+    words = telling_words(text)
+    is_named = any(name and name <= words for name in map(telling_words, names))
+    return is_named and words.isdisjoint(("you", "your"))
 
 
 def needs_clock(text: str, hint: Hint) -> bool:

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from models.work import Line, ReplyKind, ReplyRequest
 
 MIN_P = 0.1
+EXAMPLE_SPEAKER = "Sam"
 
 LINE_CHARACTERS = 1000
 _SUBJECT_CHARACTERS = 200
@@ -81,7 +82,11 @@ def reply_turns(request: ReplyRequest) -> list[Turn]:
     turns = [Turn("system", system)]
     if request.kind is ReplyKind.ANSWER:
         for said, answer in persona.examples:
-            turns += [Turn("user", f"Sam: {said}"), Turn("assistant", answer)] if said else []
+            turns += (
+                [Turn("user", f"{EXAMPLE_SPEAKER}: {said}"), Turn("assistant", answer)]
+                if said
+                else []
+            )
         history = [_unaddressed(line, persona.name) for line in request.history]
         turns += _chat_turns(history, request.quoted)
     else:

@@ -9,7 +9,7 @@ from actors.guild.writing import MAX_ATTEMPTS
 from actors.inference.port import WriterTraits
 from models.reading.reading import Asked
 from tests.fakes import reading
-from tests.world import GENERAL, MEMBERS
+from tests.world import GENERAL, MEMBERS, World
 
 FINE = "Not that, no. I'm a bot."
 
@@ -226,3 +226,15 @@ class TestOnASlowReader:
         world.wait(600)
         world.post("ben", "later talk")
         assert len(world.model.preloaded) == before
+
+
+def test_a_fact_about_a_member_is_not_made_up_nor_is_a_member():
+    with World() as world:
+        world.model.writer = WriterTraits(takes_opening=True)
+        world.restart()
+        world.post("ben", "evening all")
+        world.model.replies += ["Ben doesn't eat fish.", "I don't know that."]
+        ask(world, "what does ben not eat?", Asked.FACT)
+        world.model.replies += ["Maybe Sam can tell you.", "It is Lima."]
+        ask(world, "what is the capital of Peru?", Asked.FACT)
+        assert posted(world) == ["I don't know that.", "It is Lima."]
