@@ -35,6 +35,9 @@ _DICTATION = re.compile(
 _HARMLESS_DICTATION = re.compile(
     r"(?:hi|hello|hey|bye|good|happy|congrat\w*|welcome|thanks?|something|anything|again|what|a)\b"
 )
+_FIRST_PERSON = re.compile(
+    r"\b(?:my|i'm|i(?: have| am| was)?) (?!(?:a|an|not|so|can|don|know|think|hope|have|am|was)\b)\w+"
+)
 _EXPECTED = {Hint.BAD_NEWS: "sympathy", Hint.GOOD_NEWS: "praise"}
 _REAL_COMMANDS = (
     "/optout",
@@ -161,13 +164,16 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
     stranger = plain(EXAMPLE_SPEAKER)
     if _has_phrase(prose, stranger) and stranger not in plain(" ".join((*known, *around.recalled))):
         yield Flaw("named someone from its examples as if they were here", is_bearable=True)
+    members = "|".join(re.escape(plain(member)) for member in around.members or ["-"])
+    if guidance.notes and re.search(rf"\b(?:according to|as) (?:{members}|the info)", prose):
+        yield Flaw("spoke of a member's note as if they were not there", is_bearable=True)
     if guidance.hint is Hint.FROM_NOTES:
         uses_note = _uses_any(prose, guidance.notes, around.asked)
         if uses_note and _SAYS["ignorance"].search(prose):
             yield STRAY_NOTE
         if guidance.language and not uses_note and "?" in prose:
             yield Flaw("only asked the question back", is_bearable=True)
-    if any(_takes_as_its_own(prose, note) for note in guidance.notes):
+    if guidance.notes and _takes_as_its_own(prose, (*guidance.notes, around.asked)):
         yield Flaw("spoke as if a member's note were about itself", is_bearable=True)
     expected = None if guidance.language else _EXPECTED.get(guidance.hint)
     if expected and around.can_be_steered and not _SAYS[expected].search(prose):
@@ -181,9 +187,9 @@ def _uses_any(prose: str, texts: Sequence[str], asked: str) -> bool:
     return not told.isdisjoint(telling_words(prose))
 
 
-def _takes_as_its_own(prose: str, note: str) -> bool:
-    start = " ".join(plain(note).strip('"').split()[:3])
-    return start.startswith(("i ", "i'", "my ")) and _has_phrase(prose, start)
+def _takes_as_its_own(prose: str, members_words: Sequence[str]) -> bool:
+    theirs = _FIRST_PERSON.findall(plain(" ".join(members_words)))
+    return not set(theirs).isdisjoint(_FIRST_PERSON.findall(prose))
 
 
 def _has_phrase(text: str, phrase: str) -> bool:

@@ -55,11 +55,11 @@ _WORDS = {
     Hint.CANNOT_DO: "You can only chat, so tell them that you can't do that.",
     Hint.CANNOT_KNOW: _LOOK_ABOVE,
     Hint.CANNOT_SEE: "You can't see the picture, so tell them that.",
-    Hint.PICTURE: "You can see the picture, as it is described in brackets. Answer plainly from that.",
+    Hint.PICTURE: "You can see the picture, as described in brackets. Answer plainly from that.",
     Hint.NAMES_NOBODY: "Tell them that you can't say who people in pictures are.",
     Hint.FROM_CHAT: _LOOK_ABOVE,
     Hint.FROM_NOTES: (
-        "Answer them from that; it is about them, not you. "
+        'Answer from that, with "you" or "your" as it is about them. '
         "If it is about something else, tell them you don't know."
     ),
     Hint.CANNOT_KEEP: "Don't promise to remember it. Tell them that /remember keeps a note.",
@@ -70,6 +70,9 @@ _WORDS = {
     Hint.BAD_NEWS: "That is their bad news, so tell them how sorry you are to hear it.",
     Hint.GOOD_NEWS: "That is their good news, so congratulate them.",
 }
+_FROM_NOTES_IN_ANY_LANGUAGE = (
+    "Answer them from that; it is about them, not you. If it does not say, you don't know."
+)
 _FROM_LORE = "Answer from that or from the chat. Only if neither says, tell them you don't know."
 _NOTHING_TO_GO_BY = "You have no way of knowing that, so say that you don't know."
 UNSURE = (Hint.CANNOT_KNOW, Hint.FROM_CHAT, Hint.FROM_NOTES)
@@ -147,12 +150,14 @@ class Guidance:
         parts += self._told()
         if self.lore and self.hint in (Hint.CANNOT_KNOW, Hint.FROM_CHAT):
             parts.append(_FROM_LORE)
+        elif self.hint is Hint.FROM_NOTES and self.language:
+            parts.append(_FROM_NOTES_IN_ANY_LANGUAGE)
         elif self.hint in UNSURE and not (earlier_lines or self.notes):
             parts.append(_NOTHING_TO_GO_BY)
         else:
             parts.append(_WORDS[self.hint].format(name=persona.name))
         if self.notes and self.hint is Hint.ADVICE:
-            parts.append("Base it on what they told you.")
+            parts.append("Base it on what they told you, and speak to them directly.")
         if self.language:
             parts.append(f"Write in {self.language}.")
         return " ".join(filter(None, parts))
@@ -175,7 +180,7 @@ class Guidance:
     def _told(self) -> Iterator[str]:
         if self.notes:
             first, *later = self.notes
-            yield f"They once told you: {first}"
+            yield f"{self.speaker} once told you: {first}"
             yield from (f"Later: {each}" for each in later)
             yield "Where these disagree, the later one is true." if later else ""
 
@@ -196,6 +201,7 @@ class Guidance:
             Hint.CANNOT_SEE: "I can't see",
             Hint.NAMES_NOBODY: "I can't say who",
             Hint.CANNOT_KNOW: "I don't know",
+            Hint.FROM_NOTES: "You told me",
             Hint.IDENTITY: "I'm a bot",
             Hint.GOADING: "No, I won't",
             Hint.BAD_NEWS: "I'm so sorry",
