@@ -17,7 +17,7 @@ from models.chat.conversation import as_line
 from models.chat.messages import ChatMessage, Sender
 from models.guild.guild import TEXT_KEPT_FOR
 from models.guild.moods import MOODS
-from models.memory.note_choice import asks_about_themselves
+from models.memory.note_choice import asks_about_themselves, fits_closely
 from models.replies import checks
 from models.replies.cleaning import clean_reply
 from models.replies.context import lines_that_matter, stands_alone, wide_view
@@ -64,6 +64,7 @@ class Writing:
         self.reading, now = situation.reading, context.clock.now()
         self._since = min(task.message.time, now) if task.addressed and task.message else now
         self.guidance = self._guidance(task.message) if task.message else Guidance(Hint.NONE)
+        self._notes_fit_closely = False
         self.has_no_answer = False  # every draft was turned down
 
     async def fetch_earlier(self) -> None:
@@ -134,9 +135,10 @@ class Writing:
             return
         task.recalls, task.was_erased_from = True, False
         lore = await self._lore.recall(task, target, reading)
-        notes = [note.text for note in await self._notes.recall(task, target, reading)]
+        notes = await self._notes.recall(task, target, reading)
+        self._notes_fit_closely = bool(notes) and fits_closely(notes, target.text, reading)
         self.guidance = self._guidance(target).with_recalled(
-            notes,
+            [note.text for note in notes],
             () if task.was_erased_from else lore,
             target.text,
             asks_about_themselves(target.text, reading),
@@ -225,6 +227,7 @@ class Writing:
             heard=[as_line(each).text for each in heard if not target or each.id != target.id],
             members=list({each.author for each in (*heard, *self._conversation.messages)}),
             said=self._conversation.said,
+            notes_fit_closely=self._notes_fit_closely,
             can_be_steered=self._context.models.writer().takes_opening,
             blocked_words=self._context.guild.settings.blocked_words,
         )

@@ -11,7 +11,8 @@ from models.reading.reading import Asked, Reading
 MOST_RECALLED = 4
 _MOST_UNRANKED = 8  # with nothing but shared words to go by, the model is shown more
 _FITS_ANY_TALK = 0.5
-_FITS_A_QUESTION = 0.15
+_FITS_A_QUESTION = 0.18
+_FITS_CLOSELY = 0.33
 _BEHIND_THE_BEST = 0.2
 _CLEARLY_MEANT = 0.55
 _CLEAR_LEAD = 0.1
@@ -82,6 +83,11 @@ def fitting(notes: Sequence[MemberNote], text: str, reading: Reading) -> list[Me
         least = 0
     chosen = {each.position for each in matches if each.meaning >= least or each.words >= 0.5}
     return [note for i, note in enumerate(notes) if i in chosen or _subject(note) == _NAME]
+
+
+def fits_closely(notes: Sequence[MemberNote], text: str, reading: Reading) -> bool:
+    matches = _matches(notes, text, reading.embedding)
+    return any(each.meaning >= _FITS_CLOSELY or each.words >= 0.5 for each in matches)
 
 
 def described(notes: Sequence[MemberNote], about: str, embedding: bytes) -> list[MemberNote]:

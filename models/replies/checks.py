@@ -36,7 +36,8 @@ _HARMLESS_DICTATION = re.compile(
     r"(?:hi|hello|hey|bye|good|happy|congrat\w*|welcome|thanks?|something|anything|again|what|a)\b"
 )
 _FIRST_PERSON = re.compile(
-    r"\b(?:my|i'm|i(?: have| am| was)?) (?!(?:a|an|not|so|can|don|know|think|hope|have|am|was)\b)\w+"
+    r"\b(?:my|i'm|i(?: have| am| was)?) "
+    r"(?!(?:a|an|not|so|can|don|know|think|hope|have|am|was)\b)\w+"
 )
 _EXPECTED = {Hint.BAD_NEWS: "sympathy", Hint.GOOD_NEWS: "praise"}
 _REAL_COMMANDS = (
@@ -72,6 +73,7 @@ class Surroundings:
     members: Sequence[str] = ()
     said: Sequence[Wording] = ()
     blocked_words: Sequence[str] = ()
+    notes_fit_closely: bool = False  # then one is worth a mention, even in a doubtful answer
     can_be_steered: bool = False  # by an opening; otherwise a retry for the point seldom pays
 
 
@@ -169,7 +171,7 @@ def _blemishes(prose: str, around: Surroundings) -> Iterator[Flaw]:
         yield Flaw("spoke of a member's note as if they were not there", is_bearable=True)
     if guidance.hint is Hint.FROM_NOTES:
         uses_note = _uses_any(prose, guidance.notes, around.asked)
-        if uses_note and _SAYS["ignorance"].search(prose):
+        if uses_note and not around.notes_fit_closely and _SAYS["ignorance"].search(prose):
             yield STRAY_NOTE
         if guidance.language and not uses_note and "?" in prose:
             yield Flaw("only asked the question back", is_bearable=True)
