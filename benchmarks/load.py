@@ -112,10 +112,10 @@ def traffic(model: str) -> None:
     with servers(GUILDS) as (discord, channels), bot(discord, model) as program:
         sizes, began = [], time.monotonic()
         for _ in range(5):
-            discord.flood(channels, 200_000, timeout=600)
+            discord.flood(channels, 100_000, timeout=300)
             sizes.append(f"{program.megabytes():.0f}")
-        print(f"MB after each 200,000 messages to {GUILDS:,} guilds: {', '.join(sizes)}")
-        print(f"{1_000_000 / (time.monotonic() - began):,.0f} messages a second")
+        print(f"MB after each 100,000 messages to {GUILDS:,} guilds: {', '.join(sizes)}")
+        print(f"{500_000 / (time.monotonic() - began):,.0f} messages a second")
 
 
 if __name__ == "__main__":
