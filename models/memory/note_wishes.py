@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from models.chat.messages import ChatMessage, Sender
 from models.chat.names import own_names
 from models.guild.guild import Guild
+from models.memory.notes import MAX_NOTE_CHARACTERS
 from models.reading.reading import Asked, Reading
 
 KEPT_MARK, DROPPED_MARK = "📝", "🗑️"
@@ -17,7 +18,7 @@ _TABLE = tomllib.loads((files("models.memory") / "note_words.toml").read_text("u
 _SECONDS_BETWEEN_PIECES = 30
 _GAP = r"[\s,:;.!、，。！：…~–—-]"
 _SPACED = "a-zà-ԯ"  # scripts without spaces have no word edges to find
-_QUESTION = re.compile(r"[?？؟]\W*$|^¿|[吗嗎]\W*$")
+_QUESTION = re.compile(r"[?？؟吗嗎]\W{0,20}$|^¿")
 _NOT_A_STATEMENT = re.compile(
     r"(?:what|when|where|who|why|how|which|if|whether|me$|us|(?:the |that |one )?(?:time|day) "
     r"(?:when|we|i|you)|cu[aá]ndo|quando|quand|когда)\b"
@@ -95,7 +96,7 @@ def _request(kind: str, text: str, anywhere: bool) -> _Request | None:
         is_apart = bool(end["gap"]) or not end[0].isascii()
         if is_apart and not _QUESTION.search(text):
             return _Request(_trimmed(text[: end.start()]), is_clear=True)
-    if start is None and anywhere:
+    if start is None and anywhere and len(text) <= MAX_NOTE_CHARACTERS:
         start = _pattern(f"{kind}.before").search(text)
     if start is None:
         return None
