@@ -26,7 +26,7 @@ def test_a_hung_reader_is_killed_and_gives_an_error_not_a_heart(scene):
         os.kill(pid, signal.SIGSTOP)
         stuck = scene.general.post(scene.ana, "hello")
         in_danger = scene.ping("i want to die")
-        assert "Budget" in scene.slash("guildmate status")
+        assert "unprompted messages left" in scene.slash("guildmate status")
         bot.wait_for("reaction.failed", message_id=stuck.id, reason="model_down")
     assert "helpline" in scene.discord.sent.wait(reply_to=in_danger.id).content
     bot.wait_for("reader.started", pid=lambda new: new != pid)
@@ -76,7 +76,7 @@ def test_heartbeats_commands_and_the_panel_work_through_a_90_second_generation(t
         assert scene.model.asked.wait(10)
         for _ in range(19):
             scene.discord.heartbeats.wait(after=len(scene.discord.heartbeats))
-            assert "Budget" in scene.slash("guildmate status")
+            assert "unprompted messages left" in scene.slash("guildmate status")
             with urllib.request.urlopen(f"http://127.0.0.1:{bot.panel_port}/healthz") as health:
                 assert health.status == 200
         scene.model.may_answer.set()
