@@ -36,7 +36,7 @@ def duration(seconds: float) -> str:
 
 
 def counted(amount: float, noun: str) -> str:
-    return f"{amount:g} {noun}{'' if amount == 1 else 's'}"
+    return f"{amount:,.12g} {noun}{'' if amount == 1 else 's'}"
 
 
 def parse_duration(text: str) -> float:

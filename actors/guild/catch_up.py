@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from actors.guild.context import GuildContext
+from actors.guild.readings import read_text
 from actors.guild.tasks import SOURCE_ERASED, Task, Tasks, Work
 from actors.inference.jobs import Priority
 from actors.requests import Answer, Ask, CatchUp
 from models.chat.consent import Purpose, against_asker, against_use
 from models.chat.messages import ChatMessage, Sender
-from models.moment import MINUTE
+from models.moment import MINUTE, counted
 from models.reading.language import looks_english
 from models.reading.reading import Reading
 from models.recent import Recent
@@ -86,7 +87,7 @@ class CatchUps:
         found = await self._points(task, request, lines)
         if isinstance(found, WhyNot) or task.was_erased_from:
             return found if isinstance(found, WhyNot) else SOURCE_ERASED
-        count = f"{len(lines)} messages" if len(lines) > 1 else "1 message"
+        count = counted(len(lines), "message")
         return "\n".join([f"{count} {scope}:", *(f"• {point}" for point in found)])
 
     def _may_use(self, message: ChatMessage) -> bool:
@@ -113,10 +114,7 @@ class CatchUps:
         context, sample = self._context, " ".join(line.text for line in lines[-10:])
         if looks_english(sample) or not context.models.embedder():
             return ""
-        terms = context.terms(Priority.DIRECT, context.clock.now(), task.deadline)
-        reading: Reading | WhyNot = await self._tasks.call(
-            task, partial(context.models.read, ReadRequest(sample, addressed=True), terms)
-        )
+        reading = await read_text(context, self._tasks, task, ReadRequest(sample, addressed=True))
         language = reading.language if isinstance(reading, Reading) else ""
         return language and f"Write in {language}."
 

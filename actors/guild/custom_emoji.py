@@ -1,14 +1,13 @@
 """Learns what a guild's own emoji mean, by having their labels read when nothing else waits."""
 
 import math
-from functools import partial
 
 from actors.guild.context import GuildContext
+from actors.guild.readings import read_text
 from actors.guild.tasks import Task, Tasks, Work
 from actors.inference.jobs import Priority
 from models.emoji.policy import custom_labels
 from models.emoji.ranking import meaning_of
-from models.reading.reading import Reading
 from models.why_not import WhyNot
 from models.work import ReadRequest
 
@@ -38,9 +37,8 @@ class CustomEmoji:
     async def _read_labels(self, task: Task) -> None:
         context = self._context
         while (label := self._next_label()) is not None:
-            terms = context.terms(Priority.BACKGROUND, context.clock.now(), math.inf)
-            read = partial(context.models.read, ReadRequest(label), terms)
-            reading: Reading | WhyNot = await self._tasks.call(task, read)
+            request = ReadRequest(label)
+            reading = await read_text(context, self._tasks, task, request, Priority.BACKGROUND)
             if isinstance(reading, WhyNot):
                 return  # until the next reaction, or a model that is down would be pestered
             self._meanings[label] = meaning_of(reading)

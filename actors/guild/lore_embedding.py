@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from actors.guild.context import GuildContext
+from actors.guild.readings import read_text
 from actors.guild.tasks import Task, Tasks, Work
 from actors.inference.jobs import Priority, Terms
 from models.memory.lore import Embeddings, Passage, SourceSummary, StoredPassage
 from models.memory.lore_index import texts_to_embed
 from models.moment import HOUR
-from models.reading.reading import Reading
 from models.why_not import Refusal, WhyNot
 from models.work import ReadRequest
 
@@ -92,8 +92,8 @@ class LoreEmbedding:
     async def _embed(self, task: Task, passage: Passage, embedder: str) -> Embeddings | None:
         models, by_reader, in_english = self._context.models, [], []
         for text in texts_to_embed(passage):
-            reading: Reading | WhyNot = await self._tasks.call(
-                task, partial(models.read, ReadRequest(text), self._terms(task))
+            reading = await read_text(
+                self._context, self._tasks, task, ReadRequest(text), Priority.BACKGROUND
             )
             if isinstance(reading, WhyNot):
                 return None

@@ -5,6 +5,7 @@ from functools import partial
 
 from actors.guild.context import GuildContext
 from actors.guild.lore_embedding import LoreEmbedding
+from actors.guild.readings import read_text
 from actors.guild.tasks import Task, Tasks, Work
 from actors.inference.jobs import Priority
 from models.chat.names import own_names
@@ -56,10 +57,9 @@ class LoreRecall:
         self._index = self._loading = None
 
     async def _read(self, task: Task, text: str, before: Reading | None) -> Reading | None:
-        context, now = self._context, self._context.clock.now()
-        terms = context.terms(Priority.DIRECT, now, min(task.deadline, now + _SECONDS_TO_WAIT))
-        reading: Reading | WhyNot = await self._tasks.call(
-            task, partial(context.models.read, ReadRequest(text), terms)
+        request = ReadRequest(text)
+        reading = await read_text(
+            self._context, self._tasks, task, request, seconds=_SECONDS_TO_WAIT
         )
         if isinstance(reading, WhyNot):
             return before

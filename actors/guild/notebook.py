@@ -6,8 +6,8 @@ from functools import partial
 
 from actors.guild.context import GuildContext
 from actors.guild.note_erasure import NoteEraser
+from actors.guild.readings import read_text
 from actors.guild.tasks import Task, Tasks
-from actors.inference.jobs import Priority
 from models.chat.consent import against_asker
 from models.chat.messages import ChatMessage
 from models.memory import note_choice
@@ -99,10 +99,7 @@ class Notebook:
         context = self._context
         if not context.models.embedder():
             return unread(text)
-        terms = context.terms(Priority.DIRECT, context.clock.now(), task.deadline)
-        reading: Reading | WhyNot = await self._tasks.call(
-            task, partial(context.models.read, ReadRequest(text, addressed=True), terms)
-        )
+        reading = await read_text(context, self._tasks, task, ReadRequest(text, addressed=True))
         return unread(text) if isinstance(reading, WhyNot) else reading
 
     def new_id(self) -> int:
@@ -127,15 +124,15 @@ class Notebook:
         return why_not or note
 
     async def _embedded_again(self, task: Task, notes: Sequence[MemberNote]) -> list[MemberNote]:
-        embedder, fresh, renewed = self._context.models.embedder(), [], []
+        embedder, renewed = self._context.models.embedder(), {}
         for note in notes:
             if embedder and note.embedder != embedder and self._eraser.left_of(task, [note]):
-                renewed.append(self._with_embedding(note, await self.read(task, note.text)))
-            fresh.append(renewed[-1] if renewed and renewed[-1].id == note.id else note)
-        renewed = self._eraser.left_of(task, [note for note in renewed if note.embedding])
-        if renewed and not task.stopped:
-            self._store.save(self._guild_id, renewed, lambda why_not: None)
-        return self._eraser.left_of(task, fresh)
+                renewed[note.id] = self._with_embedding(note, await self.read(task, note.text))
+        left = self._eraser.left_of(task, [renewed.get(note.id, note) for note in notes])
+        to_save = [note for note in left if note.id in renewed and note.embedding]
+        if to_save and not task.stopped:
+            self._store.save(self._guild_id, to_save, lambda why_not: None)
+        return left
 
     def _with_embedding(self, note: MemberNote, reading: Reading) -> MemberNote:
         embedder = self._context.models.embedder() if reading.embedding else ""

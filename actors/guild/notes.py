@@ -11,11 +11,11 @@ from actors.guild.notebook import Notebook
 from actors.guild.tasks import Task, Tasks, Work
 from actors.requests import Answer, Ask
 from models.chat.consent import against_asker
-from models.chat.messages import DIRECT_MESSAGES, ChatMessage, Sender
+from models.chat.messages import ChatMessage, Sender
 from models.memory import note_choice, note_wishes
 from models.memory.note_wishes import Drop, Keep
 from models.memory.notes import MemberNote, WhichNotes
-from models.moment import MINUTE
+from models.moment import MINUTE, counted
 from models.reading.reading import Reading
 from models.replies.checks import may_quote
 from models.why_not import WhyNot
@@ -112,11 +112,15 @@ class Notes:
                 notes = await self._eraser.notes.load(task, member_id)
                 if isinstance(notes, WhyNot):
                     return notes
-                return Answer(f"You have {_count(len(notes))} here.", notes=tuple(notes))
+                return Answer(f"You have {counted(len(notes), 'note')} here.", notes=tuple(notes))
             case requests.DeleteNotes(member_id, note_id):
                 ids = None if note_id is None else frozenset([note_id])
                 count = await self._notebook.delete(task, WhichNotes(member_id, ids))
-                return count if isinstance(count, WhyNot) else Answer(f"Deleted {_count(count)}.")
+                return (
+                    count
+                    if isinstance(count, WhyNot)
+                    else Answer(f"Deleted {counted(count, 'note')}.")
+                )
             case requests.PreviewForget():
                 return await self._preview_forget(task)
             case _:
@@ -130,9 +134,9 @@ class Notes:
         if isinstance(count, WhyNot):
             return count
         return Answer(
-            f"This deletes the {_count(count)} that members here have asked the bot to remember, "
-            "the messages that it has in memory, and its record of recent decisions. The bot will "
-            "never read an earlier message again. Settings, lore and opt-outs stay. "
+            f"This deletes the {counted(count, 'note')} that members here have asked the bot to "
+            "remember, the messages that it has in memory, and its record of recent decisions. "
+            "The bot will never read an earlier message again. Settings, lore and opt-outs stay. "
             "It cannot be undone."
         )
 
@@ -151,14 +155,10 @@ class Notes:
         return Answer(f"{text}\n{_ONLY_HERE}" if self._is_limited(note) else text)
 
     def _is_limited(self, note: MemberNote) -> bool:
-        return note.only_in is not None and self._context.guild.info.id != DIRECT_MESSAGES
+        return note.only_in is not None and not self._context.guild.is_direct
 
     def _quotable(self, text: str, message: ChatMessage) -> str:
         """A confirmation must not become a way to put words in the bot's mouth."""
         guild = self._context.guild
         members = [message.author, *(member.name for member in guild.members.values())]
         return text if may_quote(text, members, guild.settings.blocked_words) else ""
-
-
-def _count(notes: int) -> str:
-    return f"{notes:,} note" if notes == 1 else f"{notes:,} notes"

@@ -1,11 +1,9 @@
 """Holds a message's reaction back until its picture has been described, in idle time."""
 
-from functools import partial
-
 from actors.guild.context import GuildContext
 from actors.guild.pictures import SECONDS_TO_LOOK, Pictures
 from actors.guild.reactions import Reactions
-from actors.guild.readings import ReadMessage
+from actors.guild.readings import ReadMessage, read_text
 from actors.guild.tasks import Task, Tasks, Work
 from actors.inference.jobs import Priority
 from models.chat.messages import ChatMessage
@@ -90,12 +88,9 @@ class PictureReactions:
             await self._pictures.look(task, message, message.pictures[0], IdlePicture)
 
     async def _read(self, task: Task, message: ChatMessage) -> Reading | None:
-        context, now = self._context, self._context.clock.now()
-        task.deadline = now + _SECONDS_TO_READ
-        terms = context.terms(Priority.CHATTER, now, task.deadline)
-        reading: Reading | WhyNot = await self._tasks.call(
-            task, partial(context.models.read, ReadRequest(text_to_react_by(message)), terms)
-        )
+        task.deadline = self._context.clock.now() + _SECONDS_TO_READ
+        request = ReadRequest(text_to_react_by(message))
+        reading = await read_text(self._context, self._tasks, task, request, Priority.CHATTER)
         return None if isinstance(reading, WhyNot) else reading
 
 

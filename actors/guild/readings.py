@@ -1,6 +1,8 @@
 """Has a message read by a model, and remembers the newest readings without their text."""
 
+import math
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from actors.guild.context import GuildContext
@@ -28,6 +30,20 @@ class ReadMessage(NamedTuple):
     why_unread: WhyNot | None = None
 
 
+async def read_text(
+    context: GuildContext,
+    tasks: Tasks,
+    task: Task,
+    request: ReadRequest,
+    priority: Priority = Priority.DIRECT,
+    seconds: float = math.inf,
+) -> Reading | WhyNot:
+    """One step of the task, within `seconds` or whatever time the task has left."""
+    now = context.clock.now()
+    terms = context.terms(priority, now, min(task.deadline, now + seconds))
+    return await tasks.call(task, partial(context.models.read, request, terms))
+
+
 class Readings:
     def __init__(self, context: GuildContext, tasks: Tasks) -> None:
         self._context, self._tasks = context, tasks
@@ -51,10 +67,7 @@ class Readings:
         if priority is Priority.CHATTER and len(self._tasks.of(Work.READING)) - 1 >= allowed:
             return ReadMessage(message, unread(message.text), now, _BUSY)
         request = ReadRequest(message.text, addressed=priority is Priority.DIRECT)
-        terms = context.terms(priority, now, task.deadline)
-        reading: Reading | WhyNot = await self._tasks.call(
-            task, lambda done: context.models.read(request, terms, done)
-        )
+        reading = await read_text(context, self._tasks, task, request, priority)
         if isinstance(reading, WhyNot):
             return ReadMessage(message, unread(message.text), now, reading)
         self._remembered.put(message.id, (message.source, reading.for_keeping()))

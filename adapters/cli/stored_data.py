@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from adapters.config.host_settings import HostSettings
-from adapters.doctor.report import counted
 from adapters.storage import backup, database, transfer
 from models.errors import GuildmateError, InputError
+from models.moment import counted
 
 
 def run_backup(host: HostSettings, typed: str) -> None:

@@ -10,11 +10,12 @@ from adapters.doctor.account import check_account
 from adapters.doctor.host import check_data_folder, check_panel, read_changed_settings
 from adapters.doctor.model import check_model
 from adapters.doctor.permissions import Scope
-from adapters.doctor.report import Report, counted
+from adapters.doctor.report import Report
 from adapters.feeds.watcher import FeedWatcher
 from adapters.llm.factory import open_models
 from adapters.logs import event_log
 from models.errors import GuildmateError, InputError
+from models.moment import counted
 from models.settings.guild_settings import Values
 
 _SHORTEST_HIDDEN_SECRET = 8  # a shorter one would blank out ordinary words

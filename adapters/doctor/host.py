@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from adapters.config.host_settings import HostSettings
-from adapters.doctor.report import Report, counted
+from adapters.doctor.report import Report
 from adapters.panel.sign_in import TOKEN_FILE, chosen_token, is_loopback, listen, panel_url
 from adapters.storage.database import database_url, file_of, looking_into
 from adapters.storage.faults import explained
@@ -18,6 +18,7 @@ from adapters.storage.schema import guilds
 from models.chat.messages import DIRECT_MESSAGES
 from models.errors import GuildmateError
 from models.guild.state import GuildState
+from models.moment import counted
 from models.settings.guild_settings import Values
 
 _LITTLE_SPACE = 100 * 2**20

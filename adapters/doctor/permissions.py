@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from actors.ports import Use
 from adapters.config.loading import Config
 from adapters.discord.permissions import invite_link, missing
-from adapters.doctor.report import Report, counted
+from adapters.doctor.report import Report
 from adapters.storage.shard_claim import Shards
+from models.moment import counted
 from models.settings.guild_settings import GuildSettings, Values, explain
 
 SERVERS_BY_DEFAULT = 25

@@ -9,13 +9,10 @@ from rich.text import Text
 
 from adapters.terminal_text import one_line
 from models.errors import GuildmateError
+from models.moment import counted
 
 _STYLES = {"ok": "green", "warn": "yellow", "FAIL": "bold red", "skip": "dim"}
 _TOPIC_WIDTH = 12
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class Report:

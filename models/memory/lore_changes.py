@@ -13,6 +13,7 @@ from models.memory.lore import (
     source_key,
     storable,
 )
+from models.moment import counted
 from models.why_not import Refusal
 
 
@@ -61,13 +62,13 @@ def removed(source: SourceSummary) -> str:
 
 
 def described(source: SourceSummary) -> str:
-    return f'{source.kind} "{source.name}" ({_passages(source.passages)})'
+    return f'{source.kind} "{source.name}" ({counted(source.passages, "passage")})'
 
 
 def overview(sources: Sequence[SourceSummary], to_embed: int | None) -> str:
     if not sources:
         return "This server has no lore yet."
-    total = f"This server's lore has {_passages(sum(each.passages for each in sources))}."
+    total = f"This server's lore has {counted(sum(each.passages for each in sources), 'passage')}."
     if to_embed is None:
         return f"{total} The reader model is not running, so a question must use the lore's words."
     if to_embed:
@@ -79,8 +80,4 @@ def overview(sources: Sequence[SourceSummary], to_embed: int | None) -> str:
 def tried(recalled: Sequence[str]) -> str:
     if not recalled:
         return "The bot would answer that without any lore."
-    return f"The bot would answer that with {_passages(len(recalled))} in view."
-
-
-def _passages(count: int) -> str:
-    return f"{count:,} passage{'' if count == 1 else 's'}"
+    return f"The bot would answer that with {counted(len(recalled), 'passage')} in view."

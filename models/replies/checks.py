@@ -88,7 +88,9 @@ def worst_flaw(draft: str, around: Surroundings) -> Flaw | None:
 
 def may_quote(text: str, members: Sequence[str], blocked_words: Sequence[str]) -> bool:
     """Whether a member's words may be repeated, marked as theirs."""
-    around = Surroundings(Guidance(Hint.GOADING), "", "", text, (), (), members, (), blocked_words)
+    around = Surroundings(
+        Guidance(Hint.GOADING), "", "", text, members=members, blocked_words=blocked_words
+    )
     return next(_harms(plain(text), plain(without_code(text)), around), None) is None
 
 
