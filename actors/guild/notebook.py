@@ -91,6 +91,10 @@ class Notebook:
         if isinstance(notes, WhyNot):
             return notes
         info, place = self._context.guild.info, (message.channel_id, message.parent_id)
+        # Their channel was deleted while the bot was away. DMs are not listed as channels.
+        gone = {note.parent_id or note.channel_id for note in notes} - info.channels.keys()
+        if gone and not self._context.guild.is_direct:
+            self._eraser.erase(WhichNotes(channel_ids=frozenset(gone)))
         notes = [note for note in notes if note_choice.usable_in(note, info, *place)]
         return await self._embedded_again(task, notes)
 

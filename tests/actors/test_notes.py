@@ -251,3 +251,20 @@ def test_a_note_that_does_not_answer_the_question_is_not_brought_up(world):
     prompt(world, text="where was I born?")
     assert ["zebra9" in each.note for each in world.model.prompts] == [True, False]
     assert world.chat.sent[-1].text == "I don't know that."
+
+
+@pytest.mark.parametrize("how", ["hidden first", "while away"])
+def test_a_channel_that_is_deleted_unseen_takes_its_notes_too(world, how):
+    world.ping("ana", TELL, SIDE)
+    world.ping("ana", "remember I like tea")
+    others = {id_: each for id_, each in world.info.channels.items() if id_ != SIDE}
+    if how == "hidden first":
+        hidden = others | {SIDE: ChannelInfo("side", visible=False)}
+        world.route(events.GuildUpdated(replace(world.info, channels=hidden)))
+        assert len(notes(world)) == 2
+        world.route(events.GuildUpdated(replace(world.info, channels=others)))
+    else:
+        world.guilds.dismiss(world.info.id)
+        world.guilds.admit(replace(world.info, channels=others), world.ports)
+        prompt(world, text="hello there")
+    assert notes(world) == ["I like tea"]
