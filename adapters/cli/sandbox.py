@@ -32,7 +32,7 @@ def run_sandbox(config: Config) -> None:
         # A piped sandbox has no panel and stores nothing, which spares it some slow imports.
         at_keyboard = sys.stdin.isatty()
         store = stack.enter_context(_open_store(config.host)) if at_keyboard else None
-        panel = stack.enter_context(_open_panel(config.host)) if at_keyboard else None
+        panel = stack.enter_context(_open_panel(config)) if at_keyboard else None
         asyncio.run(_play(config, store, panel, open_models(config.host, "small"), subscribers))
 
 
@@ -47,15 +47,15 @@ def _open_store(host: HostSettings) -> AbstractContextManager[Store]:
     return open_store(sqlite_url(host.data_dir / _FOLDER), Shards(), host.keep_removed_days)
 
 
-def _open_panel(host: HostSettings) -> "Panel":
+def _open_panel(config: Config) -> "Panel":
     from adapters.panel.server import Panel
     from adapters.panel.sign_in import PortError, panel_token
 
-    token = panel_token(host)
+    host, token = config.host, panel_token(config.host)
     try:
-        return Panel(host, token)
+        return Panel(host, token, config.host_sources)
     except PortError:  # the real bot may have it, and the link that is printed names the port
-        return Panel(host.model_copy(update={"panel_port": 0}), token)
+        return Panel(host.model_copy(update={"panel_port": 0}), token, config.host_sources)
 
 
 async def _play(

@@ -54,7 +54,7 @@ def run_serve(config: Config) -> None:
             store = stack.enter_context(
                 open_store(database_url(host), shards, host.keep_removed_days)
             )
-            panel = stack.enter_context(Panel(host, token))
+            panel = stack.enter_context(Panel(host, token, config.host_sources))
             models = open_models(host, "medium", _log_no_reader)
             asyncio.run(_serve(config, store, panel, models, subscribers))
         except GuildmateError as error:

@@ -1,14 +1,15 @@
-"""Reads every setting. A flag wins over the environment, that over .env, and that over the file."""
+"""Reads every setting: from flags, the environment, .env, the panel and the file, in that rank."""
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_settings import DotEnvSettingsSource, EnvSettingsSource
 
+from adapters.config.host_changes import FILE_NAME, read_changes
 from adapters.config.host_settings import SECRETS, FeedUrl, HostSettings, user_path
 from adapters.config.toml_file import read_toml
 from models.errors import InputError
@@ -20,11 +21,23 @@ _TABLES = ("defaults", "guilds", "feeds")
 
 
 @dataclass(frozen=True, slots=True)
+class HostSources:
+    """What the operator has set, beneath and above the changes made in the panel."""
+
+    file: Mapping[str, Any] = field(default_factory=dict)
+    given: Mapping[str, Any] = field(default_factory=dict, repr=False)  # it holds the secrets
+
+    def resolve(self, changes: Mapping[str, Any]) -> HostSettings:
+        return _host({**self.file, **changes, **self.given})
+
+
+@dataclass(frozen=True, slots=True)
 class Config:
     host: HostSettings
     file: SettingsFile
     feeds: Mapping[str, str]  # URLs by name
     path: Path | None  # of the settings file, if there is one
+    host_sources: HostSources
 
 
 def load_config(**flags: Any) -> Config:
@@ -34,9 +47,8 @@ def load_config(**flags: Any) -> Config:
     except ValueError as error:
         raise InputError(f"config: {error}.") from None
     if "config" not in given and not path.exists():
-        return Config(
-            host := _host(given), SettingsFile(context_tokens=host.context_tokens), {}, None
-        )
+        host = _with_changes(sources := HostSources({}, given))
+        return Config(host, SettingsFile(context_tokens=host.context_tokens), {}, None, sources)
     try:
         document = _table(read_toml(path), "the file")
         tables = {name: _table(document.pop(name, {}), f"[{name}]") for name in _TABLES}
@@ -44,7 +56,7 @@ def load_config(**flags: Any) -> Config:
         feeds = _feeds(tables["feeds"])
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    host = _host(document | given)
+    host = _with_changes(sources := HostSources(document, given))
     rules = SettingsFile(feed_names=tuple(feeds), context_tokens=host.context_tokens)
 
     def checked(values: Any, heading: str) -> dict[str, Any]:
@@ -56,9 +68,8 @@ def load_config(**flags: Any) -> Config:
         for key, values in tables["guilds"].items()
     }
     defaults = checked(tables["defaults"], "[defaults]")
-    return Config(
-        host, SettingsFile(defaults, guilds, tuple(feeds), host.context_tokens), feeds, path
-    )
+    file = SettingsFile(defaults, guilds, tuple(feeds), host.context_tokens)
+    return Config(host, file, feeds, path, sources)
 
 
 def has_token() -> bool:
@@ -78,6 +89,15 @@ def _environment() -> dict[str, Any]:
     wanted = {*HostSettings.model_fields, "DISCORD_TOKEN"} - {"discord_token"}
     found = dotenv() | EnvSettingsSource(HostSettings)()
     return {name: value for name, value in found.items() if name in wanted}
+
+
+def _with_changes(sources: HostSources) -> HostSettings:
+    host = sources.resolve({})
+    changes = read_changes(host.data_dir)
+    try:
+        return sources.resolve(changes) if changes else host
+    except InputError as error:
+        raise InputError(f"{host.data_dir / FILE_NAME}: {error}") from None
 
 
 def _host(values: Mapping[str, Any]) -> HostSettings:

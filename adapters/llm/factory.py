@@ -8,14 +8,13 @@ from adapters.llm.files.fetch import fetch_model
 from adapters.llm.files.hub import announce
 from adapters.llm.files.reader_files import ADAPTER, HEADS, fetch_lore_model, fetch_reader
 from adapters.llm.files.vision_files import check_names, fetch_vision
-from adapters.llm.options import ModelOptions
+from adapters.llm.options import SWITCHED_OFF, ModelOptions
 from adapters.llm.process.client import ChildModel
 from adapters.llm.process.protocol import LoadChatModel, LoadLoreModel, LoadReader, LoadVisionModel
 from models.errors import GuildmateError, InputError
 
 Notice = Callable[[str], object]
 
-_SWITCHED_OFF = ("none", "off")
 _WITHOUT_READER = "The chat model reads every message in its place, slowly and less well."
 
 
@@ -47,7 +46,7 @@ def open_chat_model(options: ModelOptions, default_preset: str) -> Model:
 def open_vision_model(options: ModelOptions) -> Model | None:
     """Local even beside a model server. Nothing is fetched until it is started."""
     name, projector = options.vision_model.strip(), options.vision_projector
-    if name.lower() in _SWITCHED_OFF:
+    if name.lower() in SWITCHED_OFF:
         return None
     check_names(name, projector)
     return ChildModel(
@@ -58,7 +57,7 @@ def open_vision_model(options: ModelOptions) -> Model | None:
 def open_lore_model(options: ModelOptions) -> Model | None:
     """Nothing is fetched until it is started."""
     name = options.lore_model.strip()
-    if name.lower() in _SWITCHED_OFF:
+    if name.lower() in SWITCHED_OFF:
         return None
     return ChildModel(lambda: LoadLoreModel(fetch_lore_model(name)))
 
@@ -66,7 +65,7 @@ def open_lore_model(options: ModelOptions) -> Model | None:
 def open_reader(options: ModelOptions, no_reader: Notice = announce) -> Model | None:
     """A reader that the operator named has to work. The default one may be out of reach."""
     name = options.reader.strip()
-    if name.lower() in _SWITCHED_OFF:
+    if name.lower() in SWITCHED_OFF:
         cause = "The reader is switched off."
     else:
         try:

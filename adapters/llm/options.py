@@ -3,6 +3,8 @@
 from pydantic import BaseModel, Field, SecretStr, field_validator
 from yarl import URL
 
+SWITCHED_OFF = ("none", "off")  # in place of a model's name
+
 
 class ModelOptions(BaseModel):
     model: str | None = Field(
@@ -13,19 +15,20 @@ class ModelOptions(BaseModel):
     reader: str = Field(
         default="reader",
         min_length=1,
-        description="The GGUF of the reader's base, or none. By default it is fetched once.",
+        description="The model that reads each message: reader for the built-in one, the path of "
+        "its GGUF, or none.",
     )
     lore_model: str = Field(
         default="lore",
         min_length=1,
-        description="The GGUF of the model that helps to find English lore, or none. By default "
-        "it is fetched when a server first has lore.",
+        description="The model that helps to find English lore: lore for the built-in one, the "
+        "path of its GGUF, or none.",
     )
     vision_model: str = Field(
         default="vision",
         min_length=1,
-        description="The model that describes pictures: a GGUF path, owner/repo:file.gguf, or "
-        "none. By default SmolVLM is fetched when a server first switches pictures on.",
+        description="The model that describes pictures: vision for the built-in one, none, or "
+        "the path of your own GGUF, which needs its projector first.",
     )
     vision_projector: str | None = Field(
         default=None,

@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler
 
 from adapters.actor_system import ActorSystem
 from adapters.config.host_settings import HostSettings
+from adapters.config.loading import HostSources
 from adapters.feeds.watcher import FeedWatcher
 from adapters.panel.access import Access, add_headers
 from adapters.panel.action_routes import ActionRoutes
@@ -40,8 +41,8 @@ _CLOSING_SECONDS = 0.2
 class Panel:
     """Takes its port at once, and answers while `serving`."""
 
-    def __init__(self, host: HostSettings, token: str) -> None:
-        self._host, self._access = host, Access(host, token)
+    def __init__(self, host: HostSettings, token: str, sources: HostSources) -> None:
+        self._host, self._sources, self._access = host, sources, Access(host, token)
         self._socket = listen(host)
         self.url = panel_url(host, self._socket.getsockname()[1])
         self.sign_in_link = sign_in_link(self.url, token)
@@ -75,7 +76,7 @@ class Panel:
                 web.static("/static", STATIC),
                 web.delete("/api/session", self._access.sign_out),
                 *HealthRoutes(bot).table,
-                *HostRoutes(self._host).table,
+                *HostRoutes(self._host, self._sources).table,
                 *GuildRoutes(bot).table,
                 *SettingsRoutes(bot, feeds).table,
                 *LoreRoutes(bot).table,

@@ -3,12 +3,14 @@
 from functools import cache
 from typing import Any
 
-from models.settings.guild_settings import ChannelSettings, GuildSettings
+from pydantic import BaseModel
+
+from models.settings.guild_settings import ChannelSettings
 
 
 @cache
-def shapes() -> dict[str, dict[str, Any]]:
-    fields = GuildSettings.model_json_schema(mode="serialization")["properties"]
+def shapes(settings: type[BaseModel]) -> dict[str, dict[str, Any]]:
+    fields = settings.model_json_schema(mode="serialization")["properties"]
     return {
         key: {
             "type": field.get("type", "object" if "$ref" in field else "string"),

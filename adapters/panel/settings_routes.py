@@ -113,7 +113,9 @@ class SettingsRoutes:
 
     async def _settings(self, guild_id: int) -> dict[str, Any]:
         answer = await self._bot.ask(guild_id, GetSettings())
-        return {view.key: asdict(view) | shapes()[view.key] for view in answer.settings}
+        return {
+            view.key: asdict(view) | shapes(GuildSettings)[view.key] for view in answer.settings
+        }
 
 
 def _as_stored(key: str, item: str) -> list[str]:

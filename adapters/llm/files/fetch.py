@@ -32,6 +32,10 @@ def fetch_model(name: str, otherwise: str = _OTHER_MODELS) -> Path:
     return path
 
 
+def is_download(name: str) -> bool:
+    return name.strip().lower() in PRESETS or bool(_HUB_FILE.fullmatch(name.strip()))
+
+
 def _preset(preset: Preset) -> Path:
     checkpoint = preset.checkpoint
     if checkpoint and checkpoints.is_built(checkpoint):

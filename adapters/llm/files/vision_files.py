@@ -20,12 +20,17 @@ def check_names(model: str, projector: str | None) -> None:
         raise InputError(f"The vision model {model!r} needs its projector. {_REMEDY}")
 
 
+def fetch_projector(name: str) -> Path:
+    path = fetch_model(name, _REMEDY)
+    if read_header(path).architecture != "clip":
+        raise InputError(f"{path} is not a projector. {_REMEDY}")
+    return path
+
+
 def fetch_vision(model: str, projector: str | None) -> tuple[Path, Path, int | None]:
     """The model, its projector, and the side of the projector's one tile if it is the preset's."""
     model_file = fetch_model(model, _REMEDY)
-    projector_file = fetch_model(projector or str(projector_path(VISION)), _REMEDY)
-    if read_header(projector_file).architecture != "clip":
-        raise InputError(f"{projector_file} is not a projector. {_REMEDY}")
+    projector_file = fetch_projector(projector or str(projector_path(VISION)))
     return (
         model_file,
         projector_file,

@@ -13,6 +13,7 @@ import pytest
 from actors.outcomes import GuildKind
 from adapters.actor_system import running
 from adapters.config.host_settings import HostSettings
+from adapters.config.loading import HostSources
 from adapters.llm.factory import open_models
 from adapters.panel.server import STATIC, Panel
 from adapters.panel.sign_in import chosen_token, panel_token
@@ -35,7 +36,7 @@ def with_own_panel(check, **settings):
             _env_file=None, panel_port=0, model_url=model.url, data_dir=folder, **settings
         )
         subscribers = Subscribers()
-        with Panel(host, "open sesame") as panel:
+        with Panel(host, "open sesame", HostSources()) as panel:
             async with (
                 running(open_models(host, "tiny"), 60) as core,
                 panel.serving(

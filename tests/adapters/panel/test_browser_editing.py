@@ -165,13 +165,6 @@ def test_forget_says_what_it_will_delete_and_asks_first(page, api, shared, guild
     shared.bot.wait_for("guild.changed", guild_id=guild.id, reason="Forget")
 
 
-def test_the_hosts_settings_are_shown_with_where_they_are_set(page):
-    open_view(page, "Host")
-    row = page.locator(".row", has_text="GUILDMATE_LOG_TEXT")
-    expect(row).to_contain_text(re.compile("Set by the host.*On"))
-    expect(page.locator(".row", has_text="GUILDMATE_DIRECT_MESSAGES")).to_contain_text("Default")
-
-
 def test_a_save_that_hangs_goes_back_too(page, guild):
     open_view(page, "Settings", guild)
     page.clock.install()

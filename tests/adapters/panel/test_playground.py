@@ -89,7 +89,10 @@ def test_no_route_gives_a_note_a_direct_message_or_a_secret(scripted):
     scripted.discord.sent.wait(channel_id=direct.channel.id)
     scripted.expect_reaction()
     below = ("", "/settings", "/forget", "/stats", "/lore")
-    paths = [f"/api/{name}" for name in ("guilds", "decisions", "playground", "host", "overview")]
+    paths = [
+        f"/api/{name}"
+        for name in ("guilds", "decisions", "playground", "host/settings", "overview")
+    ]
     shown = json.dumps([api.get(path) for path in paths + [guild.path + each for each in below]])
     with api.events() as events:
         last = scripted.expect_reaction()

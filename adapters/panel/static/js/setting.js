@@ -6,10 +6,13 @@ import { actionButton, badge, button, statusLine } from "./parts.js";
 
 const SOURCES = {
   changed: ["Changed", "accent"],
+  started: ["Set at the start", "accent"],
   file: ["From the file"],
   default: ["Default"],
   server: ["Same as the server"],
 };
+
+export const sourceBadge = (source) => badge(...SOURCES[source]);
 
 /**
  * The source badge, reset button and status line of the settings named by `keys`.
@@ -28,7 +31,7 @@ export function editor(store, keys, { label, display, warning }) {
     if (underWay) return;
     const sources = keys.map((key) => store.settings[key].source);
     const from = Object.keys(SOURCES).find((each) => sources.includes(each));
-    update(origin, badge(...SOURCES[from]));
+    update(origin, sourceBadge(from));
     reset.classList.toggle("unneeded", from !== "changed");
     display(discard);
   }

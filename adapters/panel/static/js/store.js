@@ -1,4 +1,4 @@
-// One server's settings as the views use them: kept up to date, and saved in order.
+// A server's or the host's settings as the views use them: kept up to date, and saved in order.
 
 import { api } from "./api.js";
 import { keepCurrent, withinTime } from "./current.js";
@@ -6,8 +6,7 @@ import { keepCurrent, withinTime } from "./current.js";
 const SECONDS = 3;
 
 /** `listen(display)` has `display` called whenever `settings` was read anew. */
-export async function loadSettings(guildId, signal, onTrouble) {
-  const path = `guilds/${guildId}`;
+export async function loadSettings(path, signal, onTrouble) {
   const listeners = new Set();
   let queue = Promise.resolve();
 

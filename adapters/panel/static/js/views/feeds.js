@@ -19,7 +19,7 @@ export function feeds(page) {
 async function show({ body, guildId, signal }) {
   const notice = troubleNotice();
   const [store, { feeds: offered }] = await Promise.all([
-    loadSettings(guildId, signal, notice.onTrouble),
+    loadSettings(`guilds/${guildId}`, signal, notice.onTrouble),
     api("feeds", { signal }),
   ]);
   if (!offered.length) {

@@ -1,43 +1,56 @@
-// The host's own settings. They hold for every server, and are changed where the bot is started.
+// The host's own settings. They hold for every server, and are read when the bot starts.
 
-import { api } from "../api.js";
-import { el, fill } from "../dom.js";
+import { banner, troubleNotice } from "../current.js";
+import { el, fill, update } from "../dom.js";
 import { words } from "../format.js";
-import { badge, card, heading } from "../parts.js";
-
-const ABOUT_MODELS = /model|reader|vision|threads|tokens|cache|gpu|calibrate/;
-const BUILT_IN = ["reader", "lore_model", "vision_model"];
+import { card, heading } from "../parts.js";
+import { sourceBadge } from "../setting.js";
+import { settingRow } from "../setting-row.js";
+import { loadSettings } from "../store.js";
 
 export async function host({ root, signal }) {
-  const settings = Object.values((await api("host", { signal })).settings);
-  const aboutModels = Map.groupBy(settings, ({ key }) => ABOUT_MODELS.test(key));
-  const about = [
-    "These hold for every server. To change one, set it at the top of the settings file (",
-    el("code", "guildmate.toml"),
-    ") or as an environment variable, and restart the bot.",
-  ];
+  const notice = troubleNotice();
+  const store = await loadSettings("host", signal, notice.onTrouble);
+  const settings = Object.values(store.settings);
+  const changeable = settings.filter((setting) => setting.can_change);
+  const waiting = el("div.notice", { role: "status" });
+
+  function showWaiting() {
+    const changed = Object.values(store.settings).filter((each) => each.value !== each.running);
+    const until = changed.map(({ key, running }) => `${words(key)}: ${inWords(running)}`);
+    const text = `Restart the bot to apply your changes. Until then it runs with ${until.join("; ")}.`;
+    update(waiting, changed.length > 0 && banner(text));
+  }
+
+  store.listen(showWaiting);
+  showWaiting();
   fill(
     root,
-    heading("Host", about),
-    card("Models", aboutModels.get(true).map(hostRow)),
-    card("Messages and what is kept", aboutModels.get(false).map(hostRow)),
+    heading("Host", "These hold for every server. A change takes effect at the next start."),
+    notice.node,
+    changeable.length > 0 &&
+      card(
+        "Set here",
+        changeable.map(({ key }) => settingRow(store, key)),
+        waiting,
+      ),
+    card(
+      "Set in guildmate.toml or the environment",
+      settings.filter((setting) => !setting.can_change).map(fixedRow),
+    ),
   );
 }
 
-const hostRow = ({ key, value, source, description, variable }) =>
+const fixedRow = ({ key, value, source, description, variable }) =>
   el(
     "div.row",
     el(
       "div",
-      el(
-        "div.inline",
-        el("h3", words(key)),
-        source === "host" ? badge("Set by the host", "accent") : badge("Default"),
-      ),
+      el("div.inline", el("h3", words(key)), sourceBadge(source)),
       el("p.muted", description),
       el("p.muted", el("code", key), " or ", el("code", variable)),
     ),
-    el("b", source === "default" && BUILT_IN.includes(key) ? "The built-in one" : inWords(value)),
+    el("b", inWords(value)),
   );
 
 function inWords(value) {

@@ -20,7 +20,7 @@ export function persona(page) {
 async function show({ body, guildId, signal }, wantedChannel) {
   const notice = troubleNotice();
   const [store, guild] = await Promise.all([
-    loadSettings(guildId, signal, notice.onTrouble),
+    loadSettings(`guilds/${guildId}`, signal, notice.onTrouble),
     api(`guilds/${guildId}`, { signal }),
   ]);
   const places = [["", "The whole server"], ...visibleChannels(guild)];

@@ -32,7 +32,7 @@ export function settings(page) {
 async function show({ body, guildId, name, signal }) {
   const notice = troubleNotice();
   const [store, guild] = await Promise.all([
-    loadSettings(guildId, signal, notice.onTrouble),
+    loadSettings(`guilds/${guildId}`, signal, notice.onTrouble),
     api(`guilds/${guildId}`, { signal }),
   ]);
   const channels = channelLabels(guild.channels.filter(({ forum }) => !forum));
