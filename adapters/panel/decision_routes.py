@@ -41,7 +41,7 @@ _OUTCOMES = {
 class Filters(Fields):
     guild_id: Id | None = None
     channel_id: Id | None = None
-    reason: str | None = Field(default=None, pattern=r"^[\w.]{1,64}$")
+    reason: str | None = Field(default=None, pattern=r"^[\w.]+$", max_length=64)
     message: str | None = Field(default=None, max_length=300)  # its link or id
     routine: bool = True
     before: Id | None = None

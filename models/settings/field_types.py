@@ -160,7 +160,8 @@ OptionalId = Annotated[Id | None, BeforeValidator(_or_nothing)]
 Ids = Annotated[
     tuple[Id, ...], Field(max_length=500), BeforeValidator(split_items), AfterValidator(_unique)
 ]
-Name = Annotated[str, AfterValidator(setting_key), Field(pattern=r"^[\w-]{1,64}$")]
+# A count in the pattern, such as {1,64}, would have pydantic build a matcher of several megabytes.
+Name = Annotated[str, Field(max_length=64), AfterValidator(setting_key), Field(pattern=r"^[\w-]+$")]
 Names = Annotated[
     tuple[Name, ...], Field(max_length=50), BeforeValidator(split_items), AfterValidator(_unique)
 ]
