@@ -15,6 +15,11 @@ SLOW = [
         "adapters/doctor",
         "adapters/llm/test_any_gguf.py",
         "test_privacy_end_to_end.py",
+        "adapters/llm/test_server_model.py",
+        "adapters/llm/test_lore_quality.py",
+        "adapters/cli/test_sample_chat.py",
+        "adapters/discord/test_pictures.py",
+        "adapters/discord/test_direct_messages.py",
     )
 ]
 

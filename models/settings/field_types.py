@@ -16,12 +16,19 @@ from models.settings.persona import MIKU, Persona
 
 _CUSTOM_EMOJI = re.compile(r"(?:<a?)?:?(\w{2,32}):?(?:\d+>)?", re.ASCII)
 _SHORTCODE = re.compile(r"<a?:\w+:\d+>|:([^\s:]+):")
+_LONGEST_NAME = 64
 _MOST_CUSTOM_EMOJI = 1000
 _BETWEEN_PHRASES = re.compile(r"[,，、،\r\n]")
 
 
 def setting_key(typed: str) -> str:
     return typed.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _short_key(typed: str) -> str:
+    if len(key := setting_key(typed)) > _LONGEST_NAME:
+        raise ValueError(f"that is too long; write at most {_LONGEST_NAME} characters")
+    return key
 
 
 def _number(value: Any) -> Any:
@@ -161,7 +168,7 @@ Ids = Annotated[
     tuple[Id, ...], Field(max_length=500), BeforeValidator(split_items), AfterValidator(_unique)
 ]
 # A count in the pattern, such as {1,64}, would have pydantic build a matcher of several megabytes.
-Name = Annotated[str, Field(max_length=64), AfterValidator(setting_key), Field(pattern=r"^[\w-]+$")]
+Name = Annotated[str, AfterValidator(_short_key), Field(pattern=r"^[\w-]+$")]
 Names = Annotated[
     tuple[Name, ...], Field(max_length=50), BeforeValidator(split_items), AfterValidator(_unique)
 ]

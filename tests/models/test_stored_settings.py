@@ -106,3 +106,7 @@ def test_blocked_words_are_phrases_in_any_script(typed, stored):
 def test_blocked_words_past_their_limits_are_refused(typed, words):
     with pytest.raises(InputError, match=f"^blocked_words: .*{words}"):
         FILE.check({"blocked_words": typed})
+
+
+def test_a_feeds_name_may_have_vowel_signs():
+    assert SettingsFile(feed_names=("हिंदी",)).check({"feeds": "हिंदी"}) == {"feeds": ["हिंदी"]}
