@@ -85,10 +85,15 @@ def _or_nothing(value: Any) -> Any:
 
 
 def _zone(name: str) -> str:
-    known = zone_names().get(name.strip().lower().replace(" ", "_"))
-    if known is None:
+    zones, typed = zone_names(), name.strip().lower().replace(" ", "_")
+    if typed in zones:
+        return zones[typed]
+    by_place = sorted(zone for key, zone in zones.items() if key.endswith(f"/{typed}"))
+    if len(by_place) > 1:
+        raise ValueError(f"that could mean {' or '.join(by_place)}; write the one that you mean")
+    if not by_place:
         raise ValueError("there is no such time zone; use a name such as Europe/Berlin or UTC")
-    return known
+    return by_place[0]
 
 
 def _span(text: str | None) -> str | None:

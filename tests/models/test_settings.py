@@ -121,3 +121,9 @@ def test_durations_are_read_as_typed(typed, minutes):
 def test_other_durations_are_refused(typed):
     with pytest.raises(InputError):
         parse_duration(typed)
+
+
+def test_a_time_zone_may_be_given_by_its_city_unless_that_is_ambiguous():
+    assert SettingsFile().check({"time_zone": " new york"}) == {"time_zone": "America/New_York"}
+    with pytest.raises(InputError, match="Canada/Eastern or US/Eastern"):
+        SettingsFile().check({"time_zone": "Eastern"})
