@@ -21,6 +21,7 @@ _SIGN_IN_PAGE = (Path(__file__).with_name("static") / "sign-in.html").read_text(
 _SIGN_IN_SCRIPT = _SIGN_IN_PAGE.partition("<script>")[2].partition("</script>")[0]
 _SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SIGN_IN_SCRIPT.encode()).digest()).decode()
 
+_LOGO = "/static/logo.svg"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; "
     f"script-src 'self' 'sha256-{_SCRIPT_HASH}'; style-src 'self'; "
@@ -35,8 +36,11 @@ _HEADERS = {
 }
 
 
-async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
+async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
+    if request.path == _LOGO and response.status == HTTPStatus.OK:
+        # As the tab's icon, it would be fetched again at each change of the address.
+        response.headers["Cache-Control"] = "max-age=86400"
 
 
 class Access:

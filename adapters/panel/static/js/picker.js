@@ -58,7 +58,8 @@ export async function perServer(page, options, show) {
     }
     chosen = { id: select.value, label: select.selectedOptions[0].textContent };
     remember(chosen.id);
-    history.replaceState(null, "", `#/${page.name}${chosen.id && `/${chosen.id}`}`);
+    const address = `#/${page.name}${chosen.id && `/${chosen.id}`}`;
+    if (location.hash !== address) history.replaceState(null, "", address);
     leaving.abort();
     leaving = new AbortController();
     const signal = AbortSignal.any([page.signal, leaving.signal]);
