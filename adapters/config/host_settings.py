@@ -10,7 +10,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from yarl import URL
 
 from adapters.llm.options import ModelOptions
-from models.settings.field_types import split_items
+from models.settings.field_types import Number, split_items
 
 SECRETS = ("discord_token", "panel_token", "model_api_key")
 
@@ -76,7 +76,7 @@ class HostSettings(BaseSettings, ModelOptions):
     data_dir: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("guildmate"))
     database_url: SecretStr | None = None
     keep_removed_days: float = Field(default=30, ge=0, le=3650)
-    keep_decisions_days: float = Field(default=7, ge=0, le=90)
+    keep_decisions_days: Annotated[float, Number] = Field(default=7, ge=0, le=90)
     direct_messages: bool = False
 
     panel_host: str = Field(default="127.0.0.1", min_length=1)

@@ -18,11 +18,11 @@ _OPENERS: dict[str, Callable[[str], Path]] = {
 MODEL_FILE_SETTINGS = frozenset(_OPENERS)
 
 
-def checked_file(key: str, name: str) -> str:
+def checked_file(key: str, name: str) -> str | None:
     """Downloads nothing. A path is made absolute, as the next start may be in another folder."""
     built_in = ModelOptions.model_fields[key].default
-    if built_in and name.lower() in (built_in, *SWITCHED_OFF):
-        return name.lower()
+    if name.lower() in (built_in, *SWITCHED_OFF):
+        return name.lower() if built_in else None
     if is_download(name):
         raise InputError(
             f"{key}: give the path of a file on the bot's machine. To download one, run "

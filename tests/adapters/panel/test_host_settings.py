@@ -46,6 +46,7 @@ def test_what_the_next_start_could_not_use_is_refused_and_changes_nothing(
     before = api.get(PATH)
     for values, cause in (
         ({"direct_messages": True, "keep_decisions_days": 91}, "keep_decisions_days"),
+        ({"keep_decisions_days": True}, "number"),
         ({"direct_messages": "perhaps"}, "direct_messages"),
         ({"reader": str(tmp_path / "missing.gguf")}, "no model file"),
         ({"reader": str(tmp_path / "cut.gguf")}, "cut short"),
@@ -65,7 +66,9 @@ def test_what_the_next_start_could_not_use_is_refused_and_changes_nothing(
     own = shutil.copy(reader_gguf, tmp_path / "my reader.gguf")
     assert api.send("PATCH", PATH, {"reader": f'"{own}"'}).status == 200
     assert state(api, "reader") == (str(own), "reader", "changed")
-    api.send("PATCH", PATH, {"reader": ""})
+    assert api.send("PATCH", PATH, {"vision_projector": "None"}).status == 200
+    assert state(api, "vision_projector") == (None, None, "changed")
+    api.send("PATCH", PATH, {"reader": "", "vision_projector": None})
     assert api.get(PATH) == before
 
 
