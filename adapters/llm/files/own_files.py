@@ -20,6 +20,7 @@ MODEL_FILE_SETTINGS = frozenset(_OPENERS)
 
 def checked_file(key: str, name: str) -> str | None:
     """Downloads nothing. A path is made absolute, as the next start may be in another folder."""
+    name = name.strip("\"'")
     built_in = ModelOptions.model_fields[key].default
     if name.lower() in (built_in, *SWITCHED_OFF):
         return name.lower() if built_in else None
@@ -28,4 +29,4 @@ def checked_file(key: str, name: str) -> str | None:
             f"{key}: give the path of a file on the bot's machine. To download one, run "
             "`guildmate model NAME` there, which prints its path."
         )
-    return str(_OPENERS[key](name.strip("\"'")))
+    return str(_OPENERS[key](name))

@@ -53,6 +53,7 @@ def test_what_the_next_start_could_not_use_is_refused_and_changes_nothing(
         ({"reader": str(tiny_gguf)}, "another model"),
         ({"reader": ["a"]}, "reader"),
         ({"lore_model": "medium"}, "path of a file"),
+        ({"vision_model": '"small"'}, "path of a file"),
         ({"vision_model": "someone/something:model.gguf"}, "path of a file"),
         ({"vision_model": str(tiny_gguf)}, "needs its projector"),
         ({"vision_projector": str(tiny_gguf)}, "not a projector"),
@@ -92,6 +93,7 @@ def test_the_view_changes_a_setting_and_says_that_a_restart_is_needed(page, api)
     open_view(page, "Host")
     row = page.locator(".row", has_text="GUILDMATE_LOG_TEXT")
     expect(row).to_contain_text(re.compile("Set at the start.*On"))
+    expect(page.locator(".row", has=page.locator("#direct_messages"))).to_contain_text("Default")
     restart = page.get_by_text("Restart the bot to apply your changes")
     expect(restart).to_have_count(0)
     page.locator("#direct_messages").click()
