@@ -87,7 +87,8 @@ class Changes:
             {id_ for id_, channel in each.channels.items() if channel.visible}
             for each in (guild.info, info)
         )
-        deleted, guild.info = guild.info.channels.keys() - info.channels.keys(), info
+        deleted = guild.info.channels.keys() - info.channels.keys()
+        guild.info = info
         if deleted:
             self._eraser.channels_closed(deleted, deleted=True)
         if hidden := before - after:  # deletions and edits there will go unseen

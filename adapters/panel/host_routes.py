@@ -12,7 +12,7 @@ from adapters.config.host_settings import SECRETS, HostSettings
 from adapters.config.loading import HostSources
 from adapters.llm.files.own_files import MODEL_FILE_SETTINGS, checked_file
 from adapters.llm.files.vision_files import check_names
-from adapters.llm.options import SWITCHED_OFF, ModelOptions
+from adapters.llm.options import ModelOptions
 from adapters.panel.setting_shapes import shapes
 from adapters.panel.wire import ApiError, done, read_object, reply
 from models.errors import InputError
@@ -74,8 +74,7 @@ class HostRoutes:
                     is_file = key in MODEL_FILE_SETTINGS
                     changes[key] = checked_file(key, checked) if is_file else checked
             host = self._sources.resolve(changes)
-            if host.vision_model.lower() not in SWITCHED_OFF:
-                check_names(host.vision_model, host.vision_projector)
+            check_names(host.vision_model, host.vision_projector)
         return changes
 
     def _check_changeable(self, key: str, is_reset: bool) -> None:

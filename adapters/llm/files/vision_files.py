@@ -6,6 +6,7 @@ from adapters.llm.files.checkpoints import projector_path
 from adapters.llm.files.fetch import fetch_model
 from adapters.llm.files.gguf_file import read_header
 from adapters.llm.files.presets import VISION
+from adapters.llm.options import SWITCHED_OFF
 from models.errors import InputError
 
 _TILE = 512
@@ -16,7 +17,7 @@ _REMEDY = (
 
 
 def check_names(model: str, projector: str | None) -> None:
-    if projector is None and model.lower() != "vision":
+    if projector is None and model.lower() not in ("vision", *SWITCHED_OFF):
         raise InputError(f"The vision model {model!r} needs its projector. {_REMEDY}")
 
 
